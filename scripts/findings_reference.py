@@ -1,10 +1,8 @@
 """Writes docs/findings.md from the rules in the code. A unit test fails when the page is out of date."""
 
-import importlib
 from pathlib import Path
 
-from ansible_collections.nodeready.k8s.plugins.module_utils._findings import Rule
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._plan.repair import FAMILIES
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.catalog import families, rules
 
 CHECKOUT = Path(__file__).parents[1]
 PAGE = CHECKOUT / "docs/findings.md"
@@ -25,21 +23,11 @@ Disruption is what the remedy needs to take effect safely: `none`, `restart`, `d
 """
 
 
-def every_rule() -> list[Rule]:
-    rules: set[Rule] = set()
-    for path in CHECKOUT.glob("plugins/*_utils/**/*.py"):
-        dotted = ".".join(path.relative_to(CHECKOUT).with_suffix("").parts)
-        module = importlib.import_module(f"ansible_collections.nodeready.k8s.{dotted}")
-        candidates = (*vars(module).values(), *getattr(module, "RULES", ()))
-        rules.update(each for each in candidates if isinstance(each, Rule))
-    return sorted(rules, key=lambda rule: rule.id)
-
-
 def render() -> str:
-    rules, lines = every_rule(), [INTRODUCTION]
-    for family in FAMILIES:
+    lines = [INTRODUCTION]
+    for family in families():
         lines += [f"## {family}\n", "| Id | Severity | Cause | Remedy | Disruption |", "|---|---|---|---|---|"]
-        for rule in (rule for rule in rules if rule.id.startswith(f"{family}.")):
+        for rule in (rule for rule in rules().values() if rule.id.startswith(f"{family}.")):
             cells = (f"`{rule.id}`", rule.severity, rule.cause, rule.remedy, rule.disruption)
             lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
         lines.append("")

@@ -6,10 +6,10 @@ from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
-from ..module_utils._errors import NodereadyError
+from ..module_utils._core.errors import NodereadyError
 from ..modules._remediate import DOCUMENTATION
-from ..plugin_utils._action import NodeAction
-from ..plugin_utils._arguments import argument_spec
+from ..plugin_utils._ansible.action import NodeAction
+from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._operations.remediate import remediate
 from ..plugin_utils._rollout.outcome import Unreachable
 

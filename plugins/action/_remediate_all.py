@@ -7,9 +7,9 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._errors import NodereadyError
+from ..module_utils._core.errors import NodereadyError
 from ..modules._remediate_all import DOCUMENTATION
-from ..plugin_utils._arguments import argument_spec
+from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._operations.rollout import report_batch, schedule
 from ..plugin_utils._report.command import UNDO_VARIABLES
 from ..plugin_utils._report.playbook import invocation_of, plain

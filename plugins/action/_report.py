@@ -6,10 +6,10 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._errors import NodereadyError
+from ..module_utils._core.errors import NodereadyError
 from ..modules._report import DOCUMENTATION
-from ..plugin_utils._arguments import argument_spec
-from ..plugin_utils._display import show
+from ..plugin_utils._ansible.arguments import argument_spec
+from ..plugin_utils._ansible.display import show
 from ..plugin_utils._report.command import CARRIED_VARIABLES
 from ..plugin_utils._report.files import write_report
 from ..plugin_utils._report.host import Host, host_from_result

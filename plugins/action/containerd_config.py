@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..modules.containerd_config import DOCUMENTATION
-from ..plugin_utils._action import NodeAction
-from ..plugin_utils._arguments import argument_spec
+from ..plugin_utils._ansible.action import NodeAction
+from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._operations.runtime_settings import containerd_config
 
 

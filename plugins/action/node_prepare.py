@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..modules.node_prepare import DOCUMENTATION
-from ..plugin_utils._action import NodeAction
-from ..plugin_utils._arguments import argument_spec
+from ..plugin_utils._ansible.action import NodeAction
+from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._operations.prepare import node_prepare
 
 

@@ -54,9 +54,9 @@ _value:
 from typing import Any
 
 from ..module_utils._ignition.specs import chosen_spec
-from ..plugin_utils._boot_fragment import boot_fragment
-from ..plugin_utils._components.boot_edits import DEFAULT_GATE_TIMEOUT, KUBEADM_UNIT
-from ..plugin_utils._filters import as_seconds, as_text, as_words, reported
+from ..plugin_utils._ansible.filters import as_seconds, as_text, as_words, reported
+from ..plugin_utils._boot.edits import DEFAULT_GATE_TIMEOUT, KUBEADM_UNIT
+from ..plugin_utils._ignition.boot_fragment import boot_fragment
 
 
 def ignition_boot_order(

@@ -40,8 +40,8 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ..module_utils._ignition.wrap import GUESTINFO_KEY, GUESTINFO_WARNING_BYTES, guestinfo
-from ..plugin_utils._filters import as_bool, as_config, reported
+from ..plugin_utils._ansible.filters import as_bool, as_config, reported
+from ..plugin_utils._ignition.wrap import GUESTINFO_KEY, GUESTINFO_WARNING_BYTES, guestinfo
 
 
 def ignition_guestinfo(config: Any, *, compress: Any = True) -> dict[str, str]:

@@ -58,8 +58,8 @@ import json
 from typing import Any
 
 from ..module_utils._ignition.specs import Spec, chosen_spec
-from ..module_utils._ignition.wrap import pointer
-from ..plugin_utils._filters import as_bool, as_bytes, as_seconds, as_text, as_text_mapping, reported
+from ..plugin_utils._ansible.filters import as_bool, as_bytes, as_seconds, as_text, as_text_mapping, reported
+from ..plugin_utils._ignition.wrap import pointer
 
 
 def ignition_pointer(

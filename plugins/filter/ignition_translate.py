@@ -46,7 +46,7 @@ from ansible.utils.display import Display
 
 from ..module_utils._ignition.specs import Spec, chosen_spec
 from ..module_utils._ignition.translate import translate
-from ..plugin_utils._filters import as_config, as_text_mapping, reported
+from ..plugin_utils._ansible.filters import as_config, as_text_mapping, reported
 
 
 def ignition_translate(config: Any, spec: Any, filesystems: Any = None) -> Any:

@@ -16,8 +16,8 @@ EXAMPLES = r"""
 # Not for playbooks.
 """
 
-from ..module_utils._node_half import serve_request
-from ..module_utils._writer import write
+from ..module_utils._apply.writer import write
+from ..module_utils._core.node_half import serve_request
 
 
 def main() -> None:

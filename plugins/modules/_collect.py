@@ -17,7 +17,7 @@ EXAMPLES = r"""
 """
 
 from ..module_utils._collect.collector import collect
-from ..module_utils._node_half import serve_request
+from ..module_utils._core.node_half import serve_request
 
 
 def main() -> None:

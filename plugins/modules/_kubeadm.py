@@ -16,8 +16,8 @@ EXAMPLES = r"""
 # Not for playbooks.
 """
 
+from ..module_utils._core.node_half import serve_request
 from ..module_utils._kubeadm.node_half import serve
-from ..module_utils._node_half import serve_request
 
 
 def main() -> None:

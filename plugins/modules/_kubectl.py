@@ -16,7 +16,7 @@ EXAMPLES = r"""
 # Not for playbooks.
 """
 
-from ..module_utils._node_half import serve_request
+from ..module_utils._core.node_half import serve_request
 from ..module_utils._rollout.cluster import Cluster
 
 

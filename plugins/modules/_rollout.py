@@ -19,7 +19,7 @@ EXAMPLES = r"""
 import signal
 from typing import Any
 
-from ..module_utils._node_half import serve_request
+from ..module_utils._core.node_half import serve_request
 from ..module_utils._rollout.steps import Steps
 from ..module_utils._rollout.survey import survey
 

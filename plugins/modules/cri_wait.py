@@ -82,8 +82,8 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._core.errors import NodereadyError, Refusal
 from ..module_utils._cri import discover, probe
-from ..module_utils._errors import NodereadyError, Refusal
 from ..module_utils._fs.disk import DiskFiles
 
 MAX_TIMEOUT = 86400

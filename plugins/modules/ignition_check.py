@@ -113,7 +113,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._errors import NodereadyError
+from ..module_utils._core.errors import NodereadyError
 from ..module_utils._fs.disk import DiskFiles
 from ..module_utils._ignition.check import check
 from ..module_utils._ignition.image import choose_image

@@ -71,7 +71,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._errors import NodereadyError
+from ..module_utils._core.errors import NodereadyError
 from ..module_utils._ignition import output
 from ..module_utils._ignition.redact import redacted_diff
 from ..module_utils._ignition.resources import digest, read_file

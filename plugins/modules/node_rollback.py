@@ -64,9 +64,9 @@ reloaded:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._errors import NodereadyError
-from ..module_utils._findings import DISRUPTIONS
-from ..module_utils._rollback import roll_back
+from ..module_utils._apply.rollback import roll_back
+from ..module_utils._core.errors import NodereadyError
+from ..module_utils._core.findings import DISRUPTIONS
 
 
 def main() -> None:

@@ -106,8 +106,8 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._dropin_task import manage_dropin
-from ..module_utils._errors import NodereadyError
+from ..module_utils._apply.dropin_task import manage_dropin
+from ..module_utils._core.errors import NodereadyError
 
 
 class QuietModule(AnsibleModule):

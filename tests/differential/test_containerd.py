@@ -7,15 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal, Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal, Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import parse_version
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
-from ansible_collections.nodeready.k8s.plugins.module_utils._version import parse_version
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.containerd.faults import find_faults
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.leaves import value_of
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd import edits
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.config import Loader
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.faults import find_faults
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.releases import Release
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.leaves import value_of
 
 from lab import NodeSpec
 from tests.support.containerd_oddities import ODDITIES, RELEASES

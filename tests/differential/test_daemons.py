@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
 from lab import Node, NodeSpec, programs
 from lab.host import has_cgroup_v1

@@ -7,9 +7,9 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.accounts import sysusers
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.options import Options
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.host.sysctl import FORWARDING, Sysctls
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.node import Node
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._options import Options
 
 from lab import NodeSpec
 from tests.support.trees import write_tree

@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.config import read_config
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.document import Document
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.image import from_release

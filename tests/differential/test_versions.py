@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.versions import find_versions
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import parse_version
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
-from ansible_collections.nodeready.k8s.plugins.module_utils._version import parse_version
 
 from lab import programs
 

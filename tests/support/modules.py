@@ -3,12 +3,12 @@
 import importlib
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible_collections.nodeready.k8s.plugins.module_utils import _wire
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.rollback import roll_back
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.writer import write
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.collector import collect
+from ansible_collections.nodeready.k8s.plugins.module_utils._core import wire
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.node_half import serve
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollback import roll_back
-from ansible_collections.nodeready.k8s.plugins.module_utils._writer import write
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._session import Session
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 
 
 class LocalTransport:
@@ -20,8 +20,8 @@ class LocalTransport:
     def __call__(self, module, request):
         assert request["root"] != "/", "tests never touch this machine's own root"
         self.calls.append(module)
-        reply = _wire.unpack(
-            _wire.answer({"_collect": collect, "_apply": write, "_kubeadm": serve}[module], _wire.pack(request))
+        reply = wire.unpack(
+            wire.answer({"_collect": collect, "_apply": write, "_kubeadm": serve}[module], wire.pack(request))
         )
         reply.get("facts", {}).update(self.facts)
         return reply

@@ -5,14 +5,14 @@ The lab runs the same steps against the real ones.
 
 import json
 
-from ansible_collections.nodeready.k8s.plugins.module_utils import _wire
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.writer import write
+from ansible_collections.nodeready.k8s.plugins.module_utils._core import wire
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.process import Output
 from ansible_collections.nodeready.k8s.plugins.module_utils._cri.pods import Sandbox
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
-from ansible_collections.nodeready.k8s.plugins.module_utils._process import Output
 from ansible_collections.nodeready.k8s.plugins.module_utils._rollout import cluster, health
 from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.steps import Steps
 from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.survey import survey
-from ansible_collections.nodeready.k8s.plugins.module_utils._writer import write
 
 from .modules import run_module
 from .nodes import CONFIG_TOML, CONFIG_YAML, KUBELET_CONFIG, booted, containerd_node
@@ -93,7 +93,7 @@ class World:
     def __call__(self, module, request):
         handler = {"_apply": write, "_kubectl": self._kubectl, "_rollout": self._rollout}[module]
         self.on.get(f"{module} {request.get('step')}", lambda: None)()
-        return _wire.unpack(_wire.answer(handler, _wire.pack(request)))
+        return wire.unpack(wire.answer(handler, wire.pack(request)))
 
     def _kubectl(self, request):
         # Time enough for the second look at the lease, when there will be one.

@@ -14,6 +14,12 @@ def load_cases(name):
     return yaml.safe_load((CASES / f"{name}.yml").read_text(encoding="utf-8"))
 
 
+def node_cases():
+    """The cases of every file in tests/cases that describes nodes."""
+    files = (load_cases(path.stem) for path in sorted(CASES.glob("*.yml")))
+    return {name: case for cases in files for name, case in cases.items() if "layers" in case}
+
+
 def write_tree(root, files):
     """A value is text, bytes, {"link": target}, PROGRAM, or None for an absent file."""
     for name, value in files.items():

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.support.modules import LocalTransport, audit, drivers, ids, repair, rollback, run_module
-from tests.support.trees import build_node, load_cases, read_tree
+from tests.support.trees import build_node, node_cases, read_tree
 
-CASES = load_cases("cgroup") | load_cases("boot") | load_cases("host")
+CASES = node_cases()
 RANK = ["info", "warning", "error"].index
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
 from tests.support import damage
 from tests.support.modules import audit, ids, repair, rollback, run_module

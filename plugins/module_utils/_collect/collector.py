@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any, Callable, NamedTuple
 
-from .._errors import NodereadyError, Undecidable, Unreadable
+from .._core.errors import NodereadyError, Undecidable, Unreadable
 from .._fs.disk import DiskFiles
 from .._fs.files import Files
 from .._kubeadm.last_run import last_run

@@ -7,10 +7,10 @@ import re
 from contextlib import suppress
 from typing import Any, Iterable, Iterator
 
-from .._errors import FileProblem, Undecidable
+from .._core.errors import FileProblem, Undecidable
 from .._fs.disk import DiskFiles
 from .._fs.files import Files
-from .._resolv_conf import HOST_FILE, MANAGER_UPSTREAM, RESOLVED_UPSTREAM, address_in
+from .._host.resolv_conf import HOST_FILE, MANAGER_UPSTREAM, RESOLVED_UPSTREAM, address_in
 from .leases import find_leases
 from .lookup import look_up
 

@@ -8,8 +8,8 @@ import re
 import time
 from typing import Any
 
-from .._certificates import find_certificates
 from .._fs.disk import DiskFiles
+from .._host.certificates import find_certificates
 
 MODULES = ("overlay", "br_netfilter")
 MACHINE_IDS = ("/etc/machine-id", "/var/lib/dbus/machine-id")

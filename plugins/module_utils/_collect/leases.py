@@ -7,7 +7,7 @@ import time
 from typing import Any, Iterator
 
 from .._fs.disk import DiskFiles
-from .._resolv_conf import address_in
+from .._host.resolv_conf import address_in
 
 _ASSIGNMENTS = ("/run/NetworkManager/devices/*", "/run/systemd/netif/leases/*", "/var/lib/NetworkManager/internal*")
 _DHCLIENT = ("/var/lib/NetworkManager/dhclient*.lease", "/var/lib/dhcp/dhclient*.leases", "/var/lib/dhclient/*.lease*")

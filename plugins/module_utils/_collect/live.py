@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from .._core.errors import Undecidable
+from .._core.process import run
 from .._cri.running import describe
-from .._daemons import DAEMONS
-from .._errors import Undecidable
-from .._process import run
+from .._host.daemons import DAEMONS
 from .._systemd import manager
 from .._systemd.units import Units
 

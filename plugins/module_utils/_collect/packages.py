@@ -9,9 +9,9 @@ from contextlib import closing, suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
+from .._core.process import run
 from .._fs.disk import DiskFiles
-from .._process import run
 
 DPKG_STATUS = "/var/lib/dpkg/status"
 RPM_FOLDERS = ("/usr/lib/sysimage/rpm", "/usr/share/rpm", "/var/lib/rpm")

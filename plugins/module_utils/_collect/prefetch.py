@@ -10,10 +10,10 @@ import re
 from contextlib import suppress
 from typing import Iterable
 
-from .._daemons import DAEMONS
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
 from .._fs.files import Files
-from .._kernel import next_command_line
+from .._host.daemons import DAEMONS
+from .._host.kernel import next_command_line
 from .._systemd.graph import BootGraph
 from .._systemd.launch import find_launch, locate
 from .._systemd.service import resolve_service

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._conf_files import conf_files
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
 from .._fs.files import Files
 from .._fs.masked import read_masked
-from .._resolv_conf import HOST_FILE, MANAGER_UPSTREAM, RESOLVED_STUB, RESOLVED_UPSTREAM
+from .._host.conf_files import conf_files
+from .._host.resolv_conf import HOST_FILE, MANAGER_UPSTREAM, RESOLVED_STUB, RESOLVED_UPSTREAM
 from .._systemd.units import Units
 from .host import CREDENTIALS, MACHINE_IDS
 from .prefetch import fetch, fetch_matching

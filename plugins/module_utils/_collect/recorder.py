@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import Any
 
-from .._errors import Unreadable
+from .._core.errors import Unreadable
 from .._fs.disk import DiskFiles
 from .._fs.files import Entry
 from .._fs.masked import mask

@@ -9,11 +9,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .._daemons import DAEMONS
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
+from .._core.process import run
+from .._core.version import parse_version
 from .._fs.disk import DiskFiles
-from .._process import run
-from .._version import parse_version
+from .._host.daemons import DAEMONS
 from .packages import Packages
 
 MAX_PROGRAM_BYTES = 1024 * 1024 * 1024

@@ -6,13 +6,13 @@ import re
 from contextlib import suppress
 from typing import Callable, Sequence
 
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
+from .._core.process import run
+from .._core.version import Version, parse_version
 from .._fs.files import Files
-from .._process import run
 from .._systemd.launch import find_launch, locate
 from .._systemd.service import resolve_service
 from .._systemd.units import Units
-from .._version import Version, parse_version
 from .probe import Endpoint, socket_path
 
 DOCKER = Endpoint("/run/docker.sock", "docker")

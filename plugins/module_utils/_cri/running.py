@@ -10,7 +10,7 @@ import json
 from typing import Any, Callable
 from urllib.parse import quote
 
-from .._version import parse_version
+from .._core.version import parse_version
 from . import grpc, rest
 from .probe import ask
 from .transport import Deadline, NoAnswer

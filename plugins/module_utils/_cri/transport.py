@@ -5,7 +5,7 @@ from __future__ import annotations
 import socket
 import time
 
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
 
 MAX_ANSWER_BYTES = 32 * 1024 * 1024
 

@@ -1,1 +1,1 @@
-"""Files under a root: reading, recording, planning and writing. Private to the collection."""
+"""Files under a root: reading them, and laying planned edits over them."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from typing import Iterator
 
-from .._redact import redact_line
+from .._secrets.redact import redact_line
 from .change import Change, Content
 from .masked import is_masked, mask_content
 from .snapshot import Snapshot

@@ -7,7 +7,7 @@ import os
 import stat
 from typing import BinaryIO
 
-from .._errors import NodereadyError, Unreadable
+from .._core.errors import NodereadyError, Unreadable
 from .files import MAX_FILE_BYTES, Entry, Files, to_bytes
 
 _KINDS = {stat.S_IFREG: "file", stat.S_IFDIR: "dir", stat.S_IFLNK: "link"}

@@ -9,7 +9,7 @@ import re
 from abc import ABC, abstractmethod
 from typing import Iterator, NamedTuple
 
-from .._errors import FileProblem, Unreadable
+from .._core.errors import FileProblem, Unreadable
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_LINKS = 40

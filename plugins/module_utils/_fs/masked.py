@@ -9,7 +9,7 @@ import re
 from collections import deque
 from typing import Callable, Iterator
 
-from .._errors import Unreadable
+from .._core.errors import Unreadable
 from .change import Content
 from .files import Files, to_bytes, to_text
 

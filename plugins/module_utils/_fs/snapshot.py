@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from .._errors import Refusal
+from .._core.errors import Refusal
 from .change import Change, Content, Permissions, fingerprint
 from .files import Entry, Files, to_bytes
 from .masked import mask_content

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from .._certificates import find_certificates
-from .._findings import Unknown
+from .._core.findings import Unknown
 from .._fs.files import Files
+from .._host.certificates import find_certificates
 from .existing import check_existing
 from .fetch import Fetcher
 from .image import ANY_IMAGE, Image

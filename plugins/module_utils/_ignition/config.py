@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .._errors import FileProblem
+from .._core.errors import FileProblem
 from .document import Document, Place
 from .image import Image
 from .limits import TooLarge

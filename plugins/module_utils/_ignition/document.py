@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, Dict, Iterable, Tuple, Union
 
-from .._errors import FileProblem
-from .._origin import Origin
+from .._core.errors import FileProblem
+from .._core.origin import Origin
 from .limits import MAX_NESTING, MAX_VALUES, TooLarge, is_gzip
 
 Steps = Tuple[Union[str, int], ...]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from .._errors import FileProblem
+from .._core.errors import FileProblem
 from .._fs.files import Entry, Files
 from .report import Report, shown
 from .rules import DUPLICATE, PATH_EXISTS

@@ -14,8 +14,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
 
-from .._errors import NodereadyError
-from .._findings import Rule
+from .._core.errors import NodereadyError
+from .._core.findings import Rule
 from .rules import FETCH_FAILED, TLS_FAILED, UNREACHABLE
 from .section import Section
 from .specs import Spec

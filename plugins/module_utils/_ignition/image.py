@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
+from .._core.version import Version, parse_version
 from .._fs.disk import DiskFiles
-from .._version import Version, parse_version
 from .specs import FIRST_RELEASE, NEWEST_RELEASE, SPECS, Spec, read_by, up_to
 
 _SPEC_2 = up_to(Spec(2, 4))

@@ -6,7 +6,7 @@ import gzip
 import io
 import zlib
 
-from .._errors import Invalid, NodereadyError
+from .._core.errors import Invalid, NodereadyError
 
 MIB = 1024 * 1024
 MAX_BYTES = 32 * MIB  # one config or one file's contents, decompressed

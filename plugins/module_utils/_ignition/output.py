@@ -7,7 +7,7 @@ import stat
 import tempfile
 from contextlib import suppress
 
-from .._errors import FileProblem
+from .._core.errors import FileProblem
 from .resources import read_file
 
 MODE = 0o600

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
 from .document import Document, shown_key
 from .limits import MAX_BYTES
 from .urls import shown_url

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime, timezone
 
-from .._certificates import Certificate, read_authorities
-from .._errors import Invalid
+from .._core.errors import Invalid
+from .._host.certificates import Certificate, read_authorities
 from .config import Config, read_config
 from .document import Document, Place
 from .limits import MAX_CHAIN, MAX_CONFIGS, TooLarge

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from .._findings import SEVERITIES, Finding, Rule, Unknown
+from .._core.findings import SEVERITIES, Finding, Rule, Unknown
 from .document import Place
 from .limits import MAX_FINDINGS_PER_ID
 from .rules import REJECTIONS

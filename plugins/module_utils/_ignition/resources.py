@@ -7,7 +7,7 @@ import os
 import stat
 from dataclasses import dataclass, field
 
-from .._errors import FileProblem, Invalid
+from .._core.errors import FileProblem, Invalid
 from .fetch import UNSENDABLE, Fetcher, FetchFailure, Request, Unanswered, can_send
 from .image import Image
 from .limits import MAX_BYTES, Budget, TooLarge, is_gzip

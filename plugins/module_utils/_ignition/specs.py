@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._errors import NodereadyError
-from .._version import Version
+from .._core.errors import NodereadyError
+from .._core.version import Version
 
 
 class Spec(NamedTuple):

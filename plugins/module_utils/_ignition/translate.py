@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from .._errors import Refusal
+from .._core.errors import Refusal
 from .config import Config, read_config
 from .document import Document, Place
 from .image import ANY_IMAGE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._errors import Invalid
+from .._core.errors import Invalid
 
 # Source: coreos/go-systemd unit/deserialize.go. It notices a long line only when that much is left in its buffer.
 _LINE_MAX = 2048

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .._errors import NodereadyError
-from .._findings import Rule
+from .._core.errors import NodereadyError
+from .._core.findings import Rule
 from .._fs.files import Entry, Files, to_text
 from .._fs.snapshot import Snapshot
 from .._systemd.cycles import describe_cycle, new_cycle

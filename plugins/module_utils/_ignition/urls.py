@@ -7,7 +7,7 @@ import binascii
 import re
 from urllib.parse import parse_qs
 
-from .._errors import Invalid
+from .._core.errors import Invalid
 from .report import shown
 from .specs import Spec
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Callable
 
-from .._errors import Invalid
+from .._core.errors import Invalid
 from . import validate_disks as disks
 from . import validate_files as files
 from .report import shown

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from .._errors import Invalid
+from .._core.errors import Invalid
 from .rules import DUPLICATE, INVALID_URL, NO_EFFECT
 from .section import Section
 from .urls import check_syntax, scheme_of

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 from dataclasses import dataclass
 
-from .._findings import Rule
-from .._version import Version
+from .._core.findings import Rule
+from .._core.version import Version
 from .report import Report, shown
 from .rules import INVALID_PATH, INVALID_VALUE
 from .section import Section

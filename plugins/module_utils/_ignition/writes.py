@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._findings import Finding, Unknown
-from .._origin import Origin
+from .._core.findings import Finding, Unknown
+from .._core.origin import Origin
 from .image import ANY_IMAGE
 from .render import Renderer
 from .report import Report

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Iterator, Sequence
 
+from .._core.findings import Finding, Rule
+from .._core.origin import Origin
 from .._cri import probe
-from .._findings import Finding, Rule
-from .._origin import Origin
 from . import endpoints, rules
 from .evidence import Evidence
 from .record import LOG_PATH

@@ -6,10 +6,10 @@ import os
 import re
 from dataclasses import dataclass
 
+from .._core.errors import Undecidable
+from .._core.process import run
 from .._cri.probe import Answer
-from .._errors import Undecidable
 from .._fs.disk import DiskFiles
-from .._process import run
 from .endpoints import Reach
 from .logs import tail
 from .masking import mask

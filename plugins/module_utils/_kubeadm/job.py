@@ -10,12 +10,12 @@ import time
 from contextlib import contextmanager, suppress
 from typing import Any, Iterator
 
+from .._core.errors import NodereadyError
+from .._core.findings import Finding
+from .._core.origin import Origin
 from .._cri import discover, probe
 from .._cri.transport import Deadline
-from .._errors import NodereadyError
-from .._findings import Finding
 from .._fs.disk import DiskFiles
-from .._origin import Origin
 from .._systemd.launch import BINARY_FOLDERS
 from . import endpoints, record, rules
 from .attempt import Recorder, run_attempt

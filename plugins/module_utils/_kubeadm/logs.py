@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .._errors import FileProblem
+from .._core.errors import FileProblem
 from .._fs.disk import DiskFiles
 
 CLOUD_INIT_OUTPUT = "/var/log/cloud-init-output.log"

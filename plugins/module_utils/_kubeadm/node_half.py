@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._errors import NodereadyError
+from .._core.errors import NodereadyError
 from .._fs.disk import DiskFiles
 from .job import run_job
 from .request import Request

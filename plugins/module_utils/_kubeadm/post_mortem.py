@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Iterable
 
-from .._findings import Finding
+from .._core.findings import Finding
 from .._fs.disk import DiskFiles
 from . import record, rules
 from .diagnosis import diagnose

@@ -10,8 +10,8 @@ import time
 from contextlib import suppress
 from typing import Callable, Mapping, Sequence
 
+from .._core.errors import NodereadyError
 from .._cri.transport import Deadline
-from .._errors import NodereadyError
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 1.0

@@ -6,7 +6,7 @@ import json
 import os
 from dataclasses import asdict, dataclass, fields
 
-from .._errors import FileProblem
+from .._core.errors import FileProblem
 from .._fs.disk import DiskFiles
 from .._fs.files import Files
 

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._version import Version
+from .._core.version import Version
 
 # The newest configuration API of each kubeadm (kubernetes/kubernetes, cmd/kubeadm/app/apis/kubeadm).
 _API_SINCE = (((1, 31), "v1beta4"), ((1, 22), "v1beta3"), ((0,), "v1beta2"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._findings import Rule
+from .._core.findings import Rule
 
 
 def _error(name: str, cause: str, remedy: str) -> Rule:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._findings import Rule
+from .._core.findings import Rule
 from . import rules
 
 RUNTIME, RESET, STARTUP = "runtime", "reset", "startup"

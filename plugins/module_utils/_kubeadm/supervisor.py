@@ -9,8 +9,8 @@ import signal
 from contextlib import suppress
 from typing import Any, Callable, Dict
 
+from .._core.errors import NodereadyError
 from .._cri.transport import Deadline
-from .._errors import NodereadyError
 
 Report = Callable[[Dict[str, Any]], None]
 _PR_SET_CHILD_SUBREAPER = 36

@@ -9,11 +9,11 @@ import time
 from typing import Any, Callable, TypeVar
 from urllib.parse import quote
 
+from .._core.errors import NodereadyError, Refusal
+from .._core.process import Output, run
 from .._cri.rest import dig
 from .._cri.transport import Deadline
-from .._errors import NodereadyError, Refusal
 from .._kubeadm.masking import mask
-from .._process import Output, run
 
 T = TypeVar("T")
 

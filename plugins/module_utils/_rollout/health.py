@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 from typing import Mapping
 
+from .._core.errors import NodereadyError
 from .._cri.transport import Deadline
-from .._errors import NodereadyError
 from .services import Services
 
 POLL_SECONDS = 1.0

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from .._errors import FileProblem
-from .._fs.atomic import Metadata, put
-from .._fs.backups import STATE_FOLDER
+from .._apply.atomic import Metadata, put
+from .._apply.backups import STATE_FOLDER
+from .._core.errors import FileProblem
 from .._fs.change import Content
 from .._fs.disk import DiskFiles
 

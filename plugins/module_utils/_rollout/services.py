@@ -6,12 +6,12 @@ import os
 import re
 
 from .._collect.live import observe, runs_pods
+from .._core.errors import NodereadyError
+from .._core.process import run
 from .._cri import pods, probe
 from .._cri.transport import NoAnswer
-from .._errors import NodereadyError
 from .._fs.disk import DiskFiles
 from .._kubeadm.masking import MASK, mask
-from .._process import run
 from .._systemd import manager
 from .._systemd.units import Units
 from .record import Cycle

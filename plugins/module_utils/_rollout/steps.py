@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any, Callable
 
-from .._errors import NodereadyError, Refusal
-from .._fs import backups
+from .._apply import backups
+from .._apply.transaction import Transactions
+from .._core.errors import NodereadyError, Refusal
 from .._fs.change import Change
-from .._fs.transaction import Transactions
 from . import health
 from .record import BEGUN, SWITCHED, SWITCHING, UNDOING, UNDONE, Cycle, Record, RecordFile
 from .services import Services

@@ -8,11 +8,11 @@ from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
+from .._apply.backups import APPLIED
+from .._apply.rollback import roll_back
+from .._apply.transaction import Transactions
 from .._collect.collector import collect
-from .._errors import NodereadyError
-from .._fs.backups import APPLIED
-from .._fs.transaction import Transactions
-from .._rollback import roll_back
+from .._core.errors import NodereadyError
 from .record import RecordFile
 from .services import runs_nvidia_containers
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Mapping, NamedTuple
 
-from .._errors import FileProblem, Unreadable
+from .._core.errors import FileProblem, Unreadable
 from .names import expand_specifiers
 from .traced import Traced
 from .unit_file import Directive

@@ -6,7 +6,7 @@ import posixpath
 from contextlib import suppress
 from typing import Iterator, NamedTuple
 
-from .._origin import Origin
+from .._core.origin import Origin
 from .names import expand_text, is_unit_name, mount_unit, split_name
 from .units import Unit, Units
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Mapping
 
-from .._errors import Refusal
+from .._core.errors import Refusal
 from .._fs.snapshot import Snapshot
 from .cycles import describe_cycle, new_cycle
 from .graph import BootGraph

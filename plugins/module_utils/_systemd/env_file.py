@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterator, NamedTuple
 
-from .._errors import FileProblem
+from .._core.errors import FileProblem
 from .traced import Spot, Traced
 from .unit_file import WHITESPACE
 

@@ -7,8 +7,8 @@ from collections import deque
 from functools import cached_property
 from typing import Iterator, NamedTuple
 
-from .._errors import Unreadable
-from .._origin import Origin
+from .._core.errors import Unreadable
+from .._core.origin import Origin
 from .dependencies import Dependency, dependencies_of
 from .presets import wanted_by_preset
 from .units import Unit, Units

@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from .._errors import Undecidable
+from .._core.errors import Undecidable
 from .._fs.files import Files
 from .commands import expand_command
 from .env_file import VARIABLE_NAME

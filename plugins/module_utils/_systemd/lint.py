@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from .._findings import Finding, Rule
-from .._origin import Origin
+from .._core.findings import Finding, Rule
+from .._core.origin import Origin
 from .directives import SECTIONS, closest, home_of, sections_of
 from .unit_file import Directive, UnitFile
 

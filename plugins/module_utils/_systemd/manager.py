@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Iterable
 
-from .._errors import NodereadyError, Undecidable
+from .._core.errors import NodereadyError, Undecidable
+from .._core.process import run
 from .._fs.disk import DiskFiles
-from .._process import run
 
 
 def is_running(disk: DiskFiles) -> bool:

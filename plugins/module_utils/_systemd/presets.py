@@ -6,10 +6,10 @@ import fnmatch
 from contextlib import suppress
 from typing import Iterator
 
-from .._conf_files import conf_files
-from .._errors import Unreadable
+from .._core.errors import Unreadable
+from .._core.origin import Origin
 from .._fs.files import Files
-from .._origin import Origin
+from .._host.conf_files import conf_files
 from .names import expand_text, is_unit_name
 from .render import LINK_SUFFIXES
 from .units import ADMIN_FOLDER, Unit, Units

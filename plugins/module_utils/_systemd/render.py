@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Iterator, Mapping
 
-from .._errors import Refusal
+from .._core.errors import Refusal
 from .directives import SECTIONS, closest, home_of, sections_of
 from .env_file import VARIABLE_NAME
 from .names import is_unit_name

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._errors import FileProblem, Unreadable
+from .._core.errors import FileProblem, Unreadable
+from .._core.origin import Origin
 from .._fs.files import Files, is_under_run
-from .._origin import Origin
 from .commands import MAX_COMMAND_CHARACTERS, Command, expand_command, parse_commands
 from .env_file import VARIABLE_NAME, Assignment, parse_env_file
 from .names import expand_specifiers, expand_text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterable, NamedTuple
 
-from .._origin import Origin
+from .._core.origin import Origin
 
 
 class Spot(NamedTuple):

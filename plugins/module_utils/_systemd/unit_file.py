@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Iterator, NamedTuple
 
-from .._errors import FileProblem
-from .._origin import Origin
+from .._core.errors import FileProblem
+from .._core.origin import Origin
 from .traced import Traced, trace
 
 WHITESPACE = " \t\n\r"

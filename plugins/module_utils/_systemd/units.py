@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Iterator
 
-from .._errors import FileProblem, Unreadable
+from .._core.errors import FileProblem, Unreadable
+from .._core.origin import Origin
 from .._fs.files import Files, to_bytes
-from .._origin import Origin
 from .names import dropin_names, is_unit_name, split_name, template_of
 from .unit_file import Directive, UnitFile, parse_boolean, parse_unit_file
 

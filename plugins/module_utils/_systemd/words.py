@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterator, Literal
 
-from .._errors import Unreadable
+from .._core.errors import Unreadable
 from .traced import Traced
 from .unit_file import WHITESPACE
 

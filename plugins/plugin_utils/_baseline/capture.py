@@ -6,19 +6,19 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from ...module_utils._errors import NodereadyError
-from ...module_utils._findings import Unknown
+from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.findings import Unknown
+from ...module_utils._core.origin import Origin, Setting
 from ...module_utils._fs.files import is_under_run
-from ...module_utils._gate import GATE_UNIT
-from ...module_utils._origin import Origin, Setting
 from ...module_utils._systemd.service import Service
 from ...module_utils._systemd.unit_file import parse_boolean
-from .._components.boot_edits import KUBEADM_UNIT
-from .._components.cloud_init import FINAL_STAGE
-from .._components.daemon import Daemon
+from .._boot.edits import KUBEADM_UNIT
+from .._boot.gate import GATE_UNIT
+from .._components.base.daemon import Daemon
+from .._components.base.runtime import DRIVERS, Runtime
+from .._components.host.cloud_init import FINAL_STAGE
 from .._components.kubelet.model import Kubelet
 from .._components.node import Node
-from .._components.runtime import DRIVERS, Runtime
 from .._components.runtimes import CRI_RUNTIMES
 from .model import DEFAULT, Baseline, BootUnit, Program, Value
 from .values import is_per_machine, storable_name, storable_value

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...module_utils._findings import Unknown
-from ...module_utils._origin import Origin
+from ...module_utils._core.findings import Unknown
+from ...module_utils._core.origin import Origin
 
 DEFAULT = "default"
 

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ...module_utils._errors import FileProblem
+from ...module_utils._core.errors import FileProblem
 from .model import Baseline, BootUnit, Program, Value
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ...module_utils._redact import HIDDEN
+from ...module_utils._secrets.redact import HIDDEN
 
 # Matched against a setting's name in lower case, without dashes, underscores and quotes.
 _PER_MACHINE = re.compile(

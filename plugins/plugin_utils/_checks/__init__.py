@@ -1,1 +1,1 @@
-"""One file for each family of findings; every file here is found by name. Private to the collection."""
+"""The checks. A file or folder here is a family, and is found by being here."""

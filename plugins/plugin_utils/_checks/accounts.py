@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from ...module_utils._findings import Finding, Rule
-from .._components.accounts import GSHADOW, SHADOW, Sysusers, remove_shadow_line, shadow_lines
+from ...module_utils._core.findings import Finding, Rule
+from .._components.host.accounts import GSHADOW, SHADOW, Sysusers, remove_shadow_line, shadow_lines
 from .._components.node import Node
 
 ORPHAN_GROUP = Rule(

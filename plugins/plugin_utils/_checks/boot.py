@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from ...module_utils._findings import Finding, Rule
+from ...module_utils._core.findings import Finding, Rule
 from ...module_utils._systemd.cycles import describe_cycle, find_cycles
-from .._components.boot_edits import (
+from .._boot.edits import (
     KUBEADM_UNIT,
     install_gate,
     is_gated,
@@ -16,7 +16,7 @@ from .._components.boot_edits import (
     protect_from_oom,
     starts_late,
 )
-from .._components.cloud_init import FINAL_STAGE
+from .._components.host.cloud_init import FINAL_STAGE
 from .._components.node import Node
 
 CYCLE = Rule(

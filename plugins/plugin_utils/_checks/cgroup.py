@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from ...module_utils._findings import Finding, Rule
+from ...module_utils._core.findings import Finding, Rule
+from .._components.base.runtime import DRIVERS
 from .._components.driver_edits import align_drivers
 from .._components.node import Node
-from .._components.runtime import DRIVERS
 
 DRIVER_MISMATCH = Rule(
     "cgroup.driver_mismatch",

@@ -7,17 +7,17 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ...module_utils._errors import FileProblem, Unreadable
-from ...module_utils._findings import Finding, Rule
+from ...module_utils._core.errors import FileProblem, Unreadable
+from ...module_utils._core.findings import Finding, Rule
+from ...module_utils._core.origin import Origin
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._origin import Origin
+from .._components.base.leaves import ByteOrderMark, Name
+from .._components.base.runtime import DRIVERS
 from .._components.crio.config import CONMON, DEFAULT_HANDLER, MANAGER
 from .._components.crio.edits import set_setting
 from .._components.crio.keys import wrong_type
 from .._components.crio.runtime import Crio
-from .._components.leaves import ByteOrderMark, Name
 from .._components.node import Node
-from .._components.runtime import DRIVERS
 from .._formats.document import dotted, same
 
 BROKEN_CONFIG = Rule(

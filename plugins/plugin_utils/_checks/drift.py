@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...module_utils._findings import SEVERITIES, Finding, Rule, Unknown
-from ...module_utils._origin import Origin
-from ...module_utils._redact import HIDDEN
+from ...module_utils._core.findings import SEVERITIES, Finding, Rule, Unknown
+from ...module_utils._core.origin import Origin
+from ...module_utils._secrets.redact import HIDDEN
 from .._baseline.model import DEFAULT, Baseline, BootUnit, Program, Value
 from .._baseline.values import squeezed
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils._findings import Finding, Rule
-from ...module_utils._kubeadm import guard, rules
-from ...module_utils._origin import Origin
+from ...module_utils._core.findings import Finding, Rule
+from ...module_utils._core.origin import Origin
+from ...module_utils._kubeadm import rules
+from .._boot import guard
 from .._components.node import Node
 from .cgroup import DRIVER_MISMATCH
 

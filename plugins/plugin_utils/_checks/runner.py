@@ -1,35 +1,16 @@
-"""Running every check, and ordering what they find.
-
-A file in this folder takes part by defining CHECKS, functions from a Node to findings and unknowns.
-Those in RUNNING_CHECKS compare files with running processes, so they say nothing about a plan.
-"""
+"""Running every check, and ordering what they find."""
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 
-from ...module_utils._errors import NodereadyError, Undecidable
-from ...module_utils._findings import SEVERITIES, Finding, Rule, Unknown
-from ...module_utils._systemd import lint
+from ...module_utils._core.errors import NodereadyError, Undecidable
+from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from .._components.node import Node
-
-Check = Callable[[Node], Iterable[Finding | Unknown]]
+from .catalog import checks
 
 MAX_RESULTS = 200
-_NAMES = sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name != "runner")
-_MODULES = [importlib.import_module(f"{__package__}.{name}") for name in _NAMES]
-
-
-@cache
-def known_ids() -> frozenset[str]:
-    modules = (*_MODULES, lint)
-    declared = (each for module in modules for each in (*vars(module).values(), *getattr(module, "RULES", ())))
-    return frozenset(each.id for each in declared if isinstance(each, Rule))
 
 
 @dataclass(frozen=True)
@@ -50,16 +31,14 @@ class Verdict:
 
 
 def _run(node: Node, lists: tuple[str, ...]) -> Iterator[Finding | Unknown]:
-    for module in _MODULES:
-        family = getattr(module, "FAMILY", module.__name__.rpartition(".")[2])
-        for check in (check for name in lists for check in getattr(module, name, ())):
-            try:
-                for count, result in enumerate(check(node)):
-                    if count == MAX_RESULTS:
-                        raise Undecidable(f"the check stopped after {MAX_RESULTS} findings; mend these first")
-                    yield result
-            except NodereadyError as error:
-                yield Unknown(f"{family}.{check.__name__}", str(error))
+    for name, check in checks(*lists):
+        try:
+            for count, result in enumerate(check(node)):
+                if count == MAX_RESULTS:
+                    raise Undecidable(f"the check stopped after {MAX_RESULTS} findings; mend these first")
+                yield result
+        except NodereadyError as error:
+            yield Unknown(name, str(error))
 
 
 def _differs_after_reboot(node: Node) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils._errors import NodereadyError
-from ...module_utils._findings import Finding, Rule, Unknown
+from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.findings import Finding, Rule, Unknown
 from .._components.kubelet.gate_table import REMOVED_IN
 from .._components.node import Node
 

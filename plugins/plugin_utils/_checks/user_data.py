@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils._errors import NodereadyError
-from ...module_utils._findings import Finding, Rule, Unknown
+from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.findings import Finding, Rule, Unknown
+from ...module_utils._core.origin import Origin
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._origin import Origin
 from ...module_utils._systemd.graph import CLOUD_INIT_OFF_SWITCH, BootGraph
-from .._components.daemon import Daemon
+from .._components.base.daemon import Daemon
 from .._user_data.commands import Start
 from .._user_data.first_boot import CHECK, FirstBoot
 from .._user_data.parts import is_open

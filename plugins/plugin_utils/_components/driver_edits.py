@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...module_utils._errors import Refusal
+from ...module_utils._core.errors import Refusal
 from ...module_utils._fs.snapshot import Snapshot
 from .kubelet.edits import set_setting
 from .node import Node

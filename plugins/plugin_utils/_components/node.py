@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ...module_utils._errors import NodereadyError, Undecidable
-from ...module_utils._origin import Origin, Setting
-from .cloud_init import CloudInit
-from .daemon import Daemon
+from ...module_utils._core.errors import NodereadyError, Undecidable
+from ...module_utils._core.origin import Origin, Setting
+from .base.daemon import Daemon
+from .base.machine import Machine
+from .base.runtime import DRIVERS, Runtime
+from .host.cloud_init import CloudInit
 from .kubelet.embedded import EmbeddedKubelet
 from .kubelet.model import KUBEADM_ASKS_DOCKER_BEFORE, KUBEADM_WRITES_SYSTEMD_FROM, Kubelet
-from .layout import K3S, RKE2, Layout, layout_of
-from .machine import Machine
-from .runtime import DRIVERS, Runtime
+from .provisioners.layout import K3S, RKE2, Layout, layout_of
 from .runtimes import runtime_of
 
 

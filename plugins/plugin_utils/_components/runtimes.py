@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ...module_utils._errors import Undecidable
+from ...module_utils._core.errors import Undecidable
+from .base.machine import Machine
+from .base.runtime import Runtime, socket_path
 from .containerd.rancher import RancherContainerd
 from .containerd.runtime import Containerd
 from .crio.runtime import Crio
-from .docker import Docker, DockerThroughCri
+from .docker.runtime import Docker, DockerThroughCri
 from .kubelet.model import DOCKERSHIM_REMOVED_IN, Kubelet
-from .machine import Machine
-from .runtime import Runtime, socket_path
 
 # Adding a runtime: subclass Runtime, name it in DAEMONS and list it here, in the order of preference.
 CRI_RUNTIMES: tuple[type[Runtime], ...] = (DockerThroughCri, Crio, Containerd)

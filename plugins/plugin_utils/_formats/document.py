@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...module_utils._errors import Unreadable
+from ...module_utils._core.errors import Unreadable
 
 Keys = Sequence[str | int]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ...module_utils._errors import FileProblem, Refusal
+from ...module_utils._core.errors import FileProblem, Refusal
 from .document import MAX_DEPTH, MISSING, Document, Keys, dotted, lookup, same
 
 # Each step parses the file again, so a larger change replaces the value whole.

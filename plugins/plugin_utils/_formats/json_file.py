@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from ...module_utils._errors import FileProblem, Unreadable
+from ...module_utils._core.errors import FileProblem, Unreadable
 from . import layout
 from .document import BOM, MAX_DEPTH, Document, Keys, Member, Span, line_of, too_deep
 from .editor import Editor

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from ...module_utils._errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError
 from . import layout, toml_reader
 from .document import MISSING, Keys, Member
 from .editor import Editor, changed

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from ...module_utils._errors import FileProblem, Unreadable
+from ...module_utils._core.errors import FileProblem, Unreadable
 from .document import BOM, MAX_DEPTH, Document, Member, Span, line_of, too_deep
 
 Path = tuple[str | int, ...]

@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from ...module_utils._errors import FileProblem
+from ...module_utils._core.errors import FileProblem
 from . import json_file, layout, yaml_reader
 from .document import BOM, Document, Keys, Member, Span
 from .editor import Editor

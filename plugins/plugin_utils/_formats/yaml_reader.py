@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ...module_utils._errors import FileProblem, Unreadable
+from ...module_utils._core.errors import FileProblem, Unreadable
 from .document import BOM, MAX_DEPTH, Document, Member, Span, line_of, too_deep
 
 # How many values aliases may stand for, in all.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ...module_utils._errors import Refusal
+from ...module_utils._core.errors import Refusal
 
 INIT, JOIN, CLUSTER = "InitConfiguration", "JoinConfiguration", "ClusterConfiguration"
 ENDPOINT = "endpoint"  # the name given here to join's one positional argument

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from ...module_utils._errors import FileProblem, Refusal
+from ...module_utils._core.errors import FileProblem, Refusal
 from ...module_utils._kubeadm.request import Request
 from .arguments import ENDPOINT, FIELDS, INIT, JOIN, SECRET_FLAGS, Argument, Field, is_true
 

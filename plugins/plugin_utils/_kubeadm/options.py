@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...module_utils._errors import Refusal
+from ...module_utils._core.errors import Refusal
 from ...module_utils._kubeadm.request import Request
 from .arguments import parse_arguments
 from .configuration import Documents, check_documents, complete, parse_documents

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...module_utils._findings import Finding
+from ...module_utils._core.findings import Finding
 from ...module_utils._fs.diff import diff_of
 from .._checks.runner import Verdict, run_checks, running_verdict
 from .._components.node import Node
 from .._plan.plan import Plan, known
 from .._plan.repair import Selection, plan_repair, selection_of
-from .._session import Session
-from .._waivers import Waivers
+from .._plan.waivers import Waivers
+from .._session.session import Session
 from .explain import describe_boot_order, describe_reads
 from .preview import after_user_data, user_data_of, with_versions
 from .summary import describe_node

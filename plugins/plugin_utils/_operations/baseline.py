@@ -6,14 +6,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ...module_utils._errors import FileProblem, NodereadyError
-from ...module_utils._findings import Unknown
+from ...module_utils._core.errors import FileProblem, NodereadyError
+from ...module_utils._core.findings import Unknown
 from .._baseline import storage
 from .._baseline.capture import capture
 from .._checks.drift import compare
 from .._checks.runner import Verdict
-from .._session import Session
-from .._waivers import Waivers
+from .._plan.waivers import Waivers
+from .._session.session import Session
 from .audit import describe_findings
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import deque
 from typing import Any
 
-from ...module_utils._gate import GATE_UNIT
 from ...module_utils._systemd.cycles import find_cycles
 from ...module_utils._systemd.graph import BootGraph, Edge
-from .._components.boot_edits import KUBEADM_UNIT
-from .._components.cloud_init import FINAL_STAGE
-from .._components.daemon import Daemon
+from .._boot.edits import KUBEADM_UNIT
+from .._boot.gate import GATE_UNIT
+from .._components.base.daemon import Daemon
+from .._components.host.cloud_init import FINAL_STAGE
 from .._components.node import Node
 from .._plan.plan import known
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...module_utils._errors import FileProblem, NodereadyError
-from ...module_utils._findings import SEVERITIES, Finding, Unknown
+from ...module_utils._core.errors import FileProblem, NodereadyError
+from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from .._baseline import storage
 from .._baseline.capture import capture
 from .._baseline.model import Baseline
@@ -19,8 +19,8 @@ from .._checks.drift import compare
 from .._checks.runner import Verdict
 from .._components.node import Node
 from .._formats import yaml_file
-from .._session import Session
-from .._waivers import Waivers
+from .._plan.waivers import Waivers
+from .._session.session import Session
 from .audit import audit_node, describe_findings
 
 # Packer runs a failed play again on the half-built machine. /run outlasts that, and is no part of the image.

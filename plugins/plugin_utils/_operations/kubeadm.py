@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ...module_utils._errors import FileProblem, NodereadyError
-from ...module_utils._findings import Unknown
+from ...module_utils._core.errors import FileProblem, NodereadyError
+from ...module_utils._core.findings import Unknown
+from ...module_utils._core.origin import Origin
 from ...module_utils._kubeadm import rules
 from ...module_utils._kubeadm.membership import JOINED
 from ...module_utils._kubeadm.signatures import KUBELET_PHASES
-from ...module_utils._origin import Origin
 from .._checks.cgroup import DRIVER_MISMATCH
 from .._checks.runner import Verdict, run_checks
 from .._kubeadm.options import build_request
-from .._session import Session
+from .._session.session import Session
 
 
 def kubeadm(session: Session) -> dict[str, Any]:

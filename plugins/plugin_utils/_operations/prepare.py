@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...module_utils._errors import Refusal
+from ...module_utils._core.errors import Refusal
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._kubeadm import guard
-from .._components.boot_edits import order_boot, remove_boot_order
+from .._boot import guard
+from .._boot.edits import order_boot, remove_boot_order
 from .._components.driver_edits import align_drivers
 from .._components.host.prerequisites import persist_prerequisites, units_to_apply
 from .._components.node import Node
 from .._plan.plan import Plan, drivers_of, plan_edit
 from .._plan.repair import plan_repair, selection_of
-from .._session import Session
+from .._session.session import Session
 from .summary import describe_node, describe_sides
 
 

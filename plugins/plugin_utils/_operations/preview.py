@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...module_utils._errors import FileProblem, NodereadyError
-from ...module_utils._findings import Finding, Unknown
+from ...module_utils._core.errors import FileProblem, NodereadyError
+from ...module_utils._core.findings import Finding, Unknown
+from ...module_utils._core.origin import Origin
+from ...module_utils._core.version import parse_version
 from ...module_utils._fs.files import to_bytes
 from ...module_utils._ignition.limits import MAX_BYTES
-from ...module_utils._origin import Origin
-from ...module_utils._version import parse_version
 from .._checks import upgrade, user_data
 from .._checks.runner import Verdict, in_order, run_checks
 from .._components.node import Node

@@ -10,14 +10,14 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
-from ...module_utils._errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError
 from .._components.node import Node
 from .._plan.repair import selection_of
 from .._rollout import config_map, job, saved_plan
 from .._rollout.job import Host, Job
 from .._rollout.outcome import Unreachable, abandoned, sent_back, untouched
 from .._rollout.planner import Planned, plan_host, plan_undo
-from .._session import Session
+from .._session.session import Session
 
 # With no time for a restart, the way back would fail as the change did.
 _LEAST_SECONDS = {"health_timeout": 1, "drain_timeout": 1, "health_period": 0}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ...module_utils._errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError
 from .._report.command import Invocation
 from .._rollout import job, progress, saved_plan
 from .._rollout.job import Host

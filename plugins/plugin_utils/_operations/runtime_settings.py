@@ -8,8 +8,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ...module_utils._errors import Refusal
+from ...module_utils._core.errors import Refusal
 from ...module_utils._fs.snapshot import Snapshot
+from .._components.base.daemon import Daemon
+from .._components.base.flag_edits import remove_flag, set_flag_value
+from .._components.base.leaves import Name, is_under
+from .._components.base.settings import leaves
 from .._components.containerd import edits as containerd_edits
 from .._components.containerd import schema
 from .._components.containerd.config import RUNC_OPTIONS, Loader
@@ -20,14 +24,10 @@ from .._components.crio import edits as crio_edits
 from .._components.crio.config import setting_name
 from .._components.crio.keys import TABLES, wrong_type
 from .._components.crio.runtime import Crio
-from .._components.daemon import Daemon
-from .._components.flag_edits import remove_flag, set_flag_value
-from .._components.leaves import Name, is_under
 from .._components.node import Node
-from .._components.settings import leaves
 from .._formats.document import dotted
 from .._plan.plan import Plan
-from .._session import Session
+from .._session.session import Session
 from .settings import plan_settings, unknown_key
 
 Wishes = list[tuple[Name, Any]]

@@ -8,22 +8,22 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ...module_utils._errors import Refusal
+from ...module_utils._core.errors import Refusal
+from ...module_utils._core.origin import Setting
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._origin import Setting
 from .._checks.runner import run_checks
-from .._components import docker_options
-from .._components.docker import Docker
-from .._components.docker_edits import set_option
+from .._components.base.runtime import DRIVERS
+from .._components.base.settings import leaves
+from .._components.docker import options as docker_options
+from .._components.docker.edits import set_option
+from .._components.docker.runtime import Docker
 from .._components.kubelet.edits import displaced_defaults, remove_setting, set_setting
 from .._components.kubelet.keys import HEADER, KEYS, MEMBERS, PARTLY_LISTED, mistyped
 from .._components.kubelet.model import Kubelet
 from .._components.node import Node
-from .._components.runtime import DRIVERS
-from .._components.settings import leaves
 from .._formats.document import MISSING, dotted, same
 from .._plan.plan import Plan, known, plan_edit
-from .._session import Session
+from .._session.session import Session
 
 Keys = tuple[str, ...]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ...module_utils._errors import NodereadyError
-from ...module_utils._origin import Origin, Setting
-from ...module_utils._resolv_conf import HOST_FILE
-from .._components.daemon import Daemon
+from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.origin import Origin, Setting
+from ...module_utils._host.resolv_conf import HOST_FILE
+from .._components.base.daemon import Daemon
+from .._components.base.runtime import DRIVERS
 from .._components.dns.resolver import Resolver
 from .._components.node import Node
-from .._components.runtime import DRIVERS
 from .._plan.plan import known
 
 _DRIVER_OF: dict[str, Callable[[Node], Setting]] = {

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-from ...module_utils._errors import NodereadyError, Refusal
-from ...module_utils._findings import DISRUPTIONS, Finding
+from ...module_utils._core.errors import NodereadyError, Refusal
+from ...module_utils._core.findings import DISRUPTIONS, Finding
 from ...module_utils._fs.snapshot import Snapshot
+from .._boot.edits import oom_score
 from .._checks.runner import Verdict, run_checks
-from .._components.boot_edits import oom_score
-from .._components.daemon import Daemon
+from .._components.base.daemon import Daemon
+from .._components.base.runtime import Runtime
 from .._components.node import Node
-from .._components.runtime import Runtime
 
 T = TypeVar("T")
 

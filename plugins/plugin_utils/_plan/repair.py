@@ -7,16 +7,16 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...module_utils._errors import NodereadyError, Refusal
-from ...module_utils._findings import DISRUPTIONS, Finding
-from .._checks.runner import Verdict, known_ids, run_checks
+from ...module_utils._core.errors import NodereadyError, Refusal
+from ...module_utils._core.findings import DISRUPTIONS, Finding
+from .._checks.catalog import families, rules
+from .._checks.runner import Verdict, run_checks
 from .._components.node import Node
-from .._waivers import Waivers
 from .plan import Plan
+from .waivers import Waivers
 
 MAX_FIXES = 100
 MAX_CHAIN = 8
-FAMILIES = "unit boot cgroup containerd docker crio kubelet kubeadm dns accounts host ignition drift".split()
 # On a live node that runs pods, these are repaired only when named in `only`.
 _ON_REQUEST_UNDER_PODS = ("dns", "accounts", "host")
 
@@ -55,9 +55,9 @@ class Selection:
 def selection_of(arguments: Mapping[str, Any]) -> Selection:
     chosen = {option: [each for each in arguments.get(option) or () if each] for option in ("only", "skip")}
     for option, selectors in chosen.items():
-        for selector in (each for each in selectors if each not in FAMILIES and each not in known_ids()):
+        for selector in (each for each in selectors if each not in families() and each not in rules()):
             shown = re.sub(r"[^\w.-]", "?", selector)
-            raise NodereadyError(f"{option}: {shown} is neither the id of a finding nor one of {', '.join(FAMILIES)}")
+            raise NodereadyError(f"{option}: {shown} is neither the id of a finding nor one of {', '.join(families())}")
     waivers = Waivers(arguments.get("waivers"))
     allowed = arguments.get("allow_disruption") or "none"
     return Selection(chosen["only"], chosen["skip"], allowed, lambda finding: bool(waivers.holding(finding)))

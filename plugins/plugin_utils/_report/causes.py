@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ...module_utils._findings import DISRUPTIONS, SEVERITIES
+from ...module_utils._core.findings import DISRUPTIONS, SEVERITIES
 from .host import Host, Row
 
 

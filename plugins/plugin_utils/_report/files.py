@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ...module_utils._errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError
 from .html import render_html
 from .junit import render_junit
 from .report import Report

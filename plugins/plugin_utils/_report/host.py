@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...module_utils._errors import NodereadyError
-from ...module_utils._findings import SEVERITIES
+from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.findings import SEVERITIES
 
 Row = Mapping[str, Any]
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from ...module_utils._errors import FileProblem, NodereadyError
+from ...module_utils._core.errors import FileProblem, NodereadyError
 from .command import Invocation
 from .host import Host, host_from_dict
 from .report import FORMAT, FORMAT_VERSION, Report

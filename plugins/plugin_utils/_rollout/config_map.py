@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ...module_utils._errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError
 from .._components.node import Node
 from .._formats import yaml_file
 from .._plan.plan import Plan, known

@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils._errors import Refusal
-from ...module_utils._findings import DISRUPTIONS
+from ...module_utils._core.errors import Refusal
+from ...module_utils._core.findings import DISRUPTIONS
 from ...module_utils._rollout.record import KUBELET_ROOT, Cycle
 from ...module_utils._systemd.manager import is_unit_path
-from .._components.daemon import Daemon
+from .._components.base.daemon import Daemon
 from .._components.node import Node
 from .._plan.plan import known
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ...module_utils._errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError
 from . import job
 from .job import Host
 

@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...module_utils._errors import Refusal
-from ...module_utils._findings import DISRUPTIONS, Finding
+from ...module_utils._core.errors import Refusal
+from ...module_utils._core.findings import DISRUPTIONS, Finding
 from ...module_utils._fs.change import fingerprint
 from ...module_utils._fs.diff import diff_of
 from ...module_utils._rollout.record import BEGUN, SWITCHING, UNDOING, Record
 from .._checks.runner import run_checks, running_verdict
-from .._checks.running import DRIVER_NOT_RESTARTED, NOT_RESTARTED, RUNNING_MISMATCH
+from .._checks.unit.running import DRIVER_NOT_RESTARTED, NOT_RESTARTED, RUNNING_MISMATCH
 from .._components.node import Node
 from .._plan.plan import Plan, drivers_of, known, running_drivers
 from .._plan.repair import Repair, Selection, names, plan_repair, selection_of
-from .._recording import Recording
+from .._sources.recording import Recording
 from .config_map import config_map_names, repaired_keys
 from .job import PLANNED, UNCHANGED, Host, Job
 from .needs import Needs, merged, needs_of

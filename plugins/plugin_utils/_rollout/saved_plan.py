@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from ...module_utils._errors import FileProblem, Refusal
-from ...module_utils._findings import DISRUPTIONS
-from ...module_utils._fs.atomic import Metadata, put
+from ...module_utils._apply.atomic import Metadata, put
+from ...module_utils._core.errors import FileProblem, Refusal
+from ...module_utils._core.findings import DISRUPTIONS
 from ...module_utils._fs.change import Content, fingerprint
 from ...module_utils._fs.files import Files
 from .job import CHOICES, Host, Job

@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Mapping
 
-from ...module_utils._errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError
 from .job import PLANNED, Host
 
 

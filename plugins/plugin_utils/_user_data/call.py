@@ -6,9 +6,9 @@ import posixpath
 import re
 from itertools import pairwise
 
-from ...module_utils._errors import Undecidable
+from ...module_utils._core.errors import Undecidable
+from ...module_utils._core.origin import Origin
 from ...module_utils._fs.files import to_bytes
-from ...module_utils._origin import Origin
 from .disk import PATH_MAX, FirstBootFiles
 from .parts import LATER
 from .shell import Command

@@ -11,10 +11,10 @@ from typing import Any
 
 import yaml
 
-from ...module_utils._errors import FileProblem
+from ...module_utils._core.errors import FileProblem
+from ...module_utils._core.origin import Origin
 from ...module_utils._fs.files import to_bytes
 from ...module_utils._ignition.limits import Budget
-from ...module_utils._origin import Origin
 from .._formats import yaml_file
 from .parts import LATER, Part, gunzip
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from ...module_utils._errors import NodereadyError, Undecidable
-from ...module_utils._origin import Origin
+from ...module_utils._core.errors import NodereadyError, Undecidable
+from ...module_utils._core.origin import Origin
 from ...module_utils._systemd.launch import locate
 from ...module_utils._systemd.names import is_unit_name
 from ...module_utils._systemd.units import ADMIN_FOLDER

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from ...module_utils._errors import FileProblem, Unreadable
+from ...module_utils._core.errors import FileProblem, Unreadable
+from ...module_utils._core.origin import Origin
 from ...module_utils._fs.change import Content
 from ...module_utils._fs.files import MAX_FILE_BYTES, Files
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._origin import Origin
 from ...module_utils._systemd.presets import install_links
 from ...module_utils._systemd.units import Units
 

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from ...module_utils._errors import NodereadyError, Undecidable
+from ...module_utils._core.errors import NodereadyError, Undecidable
 from .call import Call, known_path
 from .parts import LATER
 from .sed import substitute

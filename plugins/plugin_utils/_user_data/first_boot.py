@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from ...module_utils._errors import FileProblem, Refusal, Unreadable
-from ...module_utils._findings import Finding, Unknown
+from ...module_utils._core.errors import FileProblem, Refusal, Unreadable
+from ...module_utils._core.findings import Finding, Unknown
+from ...module_utils._core.origin import Origin
 from ...module_utils._fs.snapshot import Snapshot
 from ...module_utils._ignition.limits import Budget
 from ...module_utils._ignition.writes import writes_of
-from ...module_utils._origin import Origin
 from ...module_utils._systemd.units import ADMIN_FOLDER
-from .._components.cloud_init import FINAL_STAGE
+from .._components.host.cloud_init import FINAL_STAGE
 from .._components.node import Node
 from . import parts
 from .cloud_config import CloudConfig, WrittenFile, script_of, written_file

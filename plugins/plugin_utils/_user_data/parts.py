@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import jinja2
 
-from ...module_utils._errors import FileProblem, Invalid, Unreadable
+from ...module_utils._core.errors import FileProblem, Invalid, Unreadable
 from ...module_utils._fs.files import to_text
 from ...module_utils._ignition.limits import Budget, TooLarge, is_gzip
 

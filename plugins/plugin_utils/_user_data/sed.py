@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...module_utils._errors import Undecidable
+from ...module_utils._core.errors import Undecidable
 from .parts import LATER
 
 _SUBSTITUTION = re.compile(r"s([/|#,@])((?:\\.|(?!\1)[^\\])+)\1((?:\\.|(?!\1)[^\\])*)\1(g?)")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...module_utils._errors import Undecidable
+from ...module_utils._core.errors import Undecidable
 from .parts import LATER
 
 _TOKEN = re.compile(

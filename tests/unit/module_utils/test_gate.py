@@ -3,8 +3,8 @@ import subprocess
 import threading
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
-from ansible_collections.nodeready.k8s.plugins.module_utils._gate import GATE_SCRIPT_PATH, gate_files
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._boot.gate import GATE_SCRIPT_PATH, gate_files
 
 from tests.support.runtime_server import RuntimeServer, version_reply
 

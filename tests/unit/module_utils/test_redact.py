@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._redact import redact_line
+from ansible_collections.nodeready.k8s.plugins.module_utils._secrets.redact import redact_line
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Secrets whose own characters look like the syntax around them."""
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._redact import redact_line
+from ansible_collections.nodeready.k8s.plugins.module_utils._secrets.redact import redact_line
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.modules.cri_wait import wait
 
 from tests.support.runtime_server import RuntimeServer, socket_folder, version_reply

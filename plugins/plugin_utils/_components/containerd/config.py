@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....module_utils._errors import FileProblem, Unreadable
+from ....module_utils._core.errors import FileProblem, Unreadable
+from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.files import Files
-from ....module_utils._origin import Origin, Setting
-from ..leaves import Leaf, Leaves, Name, tables, under, value_of
+from ..base.leaves import Leaf, Leaves, Name, tables, under, value_of
 from .decoding import strength
 from .merging import Merged, disabled_by, merge
 from .releases import LINUX_V1, RUNC_V1, RUNC_V2, Release

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..leaves import Leaf, Leaves, Name
+from ..base.leaves import Leaf, Leaves, Name
 from .releases import Release
 from .schema import Schema, has_key
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ....module_utils._errors import Refusal
+from ....module_utils._core.errors import Refusal
 from ....module_utils._fs.snapshot import Snapshot
 from ..._formats.document import dotted, same
-from ..leaves import Leaf, Name, differences, erase, is_under, under, value_of, write_value
+from ..base.leaves import Leaf, Name, differences, erase, is_under, under, value_of, write_value
 from . import schema
 from .config import LEGACY_DRIVER, Config, Loader
 from .merging import PLUGIN_LISTS

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..._formats.document import dotted, same
-from ..leaves import Leaf, Name
+from ..base.leaves import Leaf, Name
 from . import schema
 from .config import Config, Handler
 from .sources import Source

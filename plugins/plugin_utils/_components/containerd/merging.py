@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ....module_utils._errors import FileProblem
-from ..leaves import Leaf, Leaves, Name, is_under, tables, under, value_of
+from ....module_utils._core.errors import FileProblem
+from ..base.leaves import Leaf, Leaves, Name, is_under, tables, under, value_of
 from . import schema
 from .decoding import decode
 from .releases import Release

@@ -6,13 +6,13 @@ import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 
-from ....module_utils._daemons import DAEMONS
-from ....module_utils._errors import Refusal, Undecidable
+from ....module_utils._core.errors import Refusal, Undecidable
+from ....module_utils._core.origin import Origin, Setting
+from ....module_utils._core.version import Version
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._origin import Origin, Setting
-from ....module_utils._version import Version
+from ....module_utils._host.daemons import DAEMONS
 from ..._formats import toml_file, yaml_file
-from ..flags import Flags, FlagSyntax, parse_flags
+from ..base.flags import Flags, FlagSyntax, parse_flags
 from .config import Loader
 from .edits import Edit
 from .releases import Release

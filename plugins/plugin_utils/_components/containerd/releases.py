@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ....module_utils._version import Version
+from ....module_utils._core.version import Version
 from ..._formats.toml_reader import Slip
 
 OLDEST = (1, 3)

@@ -6,14 +6,14 @@ import posixpath
 from dataclasses import replace
 from functools import cached_property, partial
 
-from ....module_utils._errors import NodereadyError, Refusal, Undecidable
+from ....module_utils._core.errors import NodereadyError, Refusal, Undecidable
+from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._origin import Setting
 from ..._formats.document import dotted
-from ..flag_edits import set_flag_value
-from ..flags import FlagSyntax
-from ..leaves import differences, value_of
-from ..runtime import Runtime, socket_path
+from ..base.flag_edits import set_flag_value
+from ..base.flags import FlagSyntax
+from ..base.leaves import differences, value_of
+from ..base.runtime import Runtime, socket_path
 from . import edits
 from .config import DEFAULT_SOCKET, Config, Loader
 from .edits import Edit

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..leaves import Name, is_under
+from ..base.leaves import Name, is_under
 from .releases import Release
 
 SHORT = "cri"

@@ -8,13 +8,13 @@ from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....module_utils._errors import FileProblem, Unreadable
+from ....module_utils._core.errors import FileProblem, Unreadable
+from ....module_utils._core.origin import Origin
 from ....module_utils._fs.files import Files
-from ....module_utils._origin import Origin
 from ..._formats import toml_file
 from ..._formats.document import BOM, dotted, line_of
 from ..._formats.toml_reader import NearlyToml
-from ..leaves import ByteOrderMark, Leaf, Leaves, Name, leaves_of, tables, value_of
+from ..base.leaves import ByteOrderMark, Leaf, Leaves, Name, leaves_of, tables, value_of
 from .decoding import decode
 from .releases import Release
 from .schema import DAEMON

@@ -1,0 +1,1 @@
+"""CRI-O's model."""

@@ -6,13 +6,13 @@ import posixpath
 from dataclasses import replace
 from functools import cached_property
 
-from ....module_utils._errors import FileProblem, Unreadable
-from ....module_utils._origin import Origin, Setting
+from ....module_utils._core.errors import FileProblem, Unreadable
+from ....module_utils._core.origin import Origin, Setting
 from ..._formats import toml_file
 from ..._formats.document import BOM, dotted
 from ..._formats.toml_reader import NearlyToml
-from ..daemon import Daemon
-from ..leaves import ByteOrderMark, Leaf, Leaves, Name, is_under, leaves_of, tables, value_of
+from ..base.daemon import Daemon
+from ..base.leaves import ByteOrderMark, Leaf, Leaves, Name, is_under, leaves_of, tables, value_of
 from . import options
 
 DEFAULT_FILE = "/etc/crio/crio.conf"

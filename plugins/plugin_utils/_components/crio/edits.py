@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 from typing import Any
 
-from ....module_utils._errors import Refusal
+from ....module_utils._core.errors import Refusal
 from ..._formats.document import dotted, same
-from ..flag_edits import add_flag, remove_flag, set_flag_value
-from ..flags import as_text
-from ..leaves import Name, differences, erase, is_under, under, write_value
+from ..base.flag_edits import add_flag, remove_flag, set_flag_value
+from ..base.flags import as_text
+from ..base.leaves import Name, differences, erase, is_under, under, write_value
 from . import options
 from .config import NAMED_TABLES, CrioConfig
 from .keys import keys_under

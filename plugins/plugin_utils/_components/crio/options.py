@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..flags import FlagSyntax
+from ..base.flags import FlagSyntax
 
 SYNTAX = FlagSyntax(
     switches=frozenset(

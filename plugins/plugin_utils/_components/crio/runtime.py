@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ....module_utils._errors import NodereadyError
+from ....module_utils._core.errors import NodereadyError
+from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._origin import Setting
-from ..runtime import Runtime, socket_path
+from ..base.runtime import Runtime, socket_path
 from .config import CONMON, MANAGER, CrioConfig
 from .edits import set_setting
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....module_utils._conf_files import conf_files
-from ....module_utils._errors import NodereadyError
-from ....module_utils._origin import Origin, Setting
-from ....module_utils._resolv_conf import (
+from ....module_utils._core.errors import NodereadyError
+from ....module_utils._core.origin import Origin, Setting
+from ....module_utils._host.conf_files import conf_files
+from ....module_utils._host.resolv_conf import (
     HOST_FILE,
     MANAGER_UPSTREAM,
     RESOLVED_STUB,

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ....module_utils._errors import Refusal
+from ....module_utils._core.errors import Refusal
+from ....module_utils._core.origin import Origin
 from ....module_utils._fs.masked import read_masked
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._origin import Origin
-from ....module_utils._resolv_conf import HOST_FILE, address_in
+from ....module_utils._host.resolv_conf import HOST_FILE, address_in
 from ....module_utils._systemd.unit_file import Directive, parse_boolean, parse_unit_file
 from ..._formats import yaml_file
-from ..line_edits import line_at, numbered_lines, replace_line
+from ..base.line_edits import line_at, numbered_lines, replace_line
 from .resolver import MANAGER, NOBODY, RESOLVCONF, RESOLVED, Resolver
 
 Rewrite = Callable[[Snapshot, Sequence[str]], None]

@@ -6,9 +6,9 @@ import re
 from functools import cached_property
 
 from ....module_utils._collect.dns import CLOUD_INIT_HEADER
-from ....module_utils._errors import NodereadyError, Refusal
+from ....module_utils._core.errors import NodereadyError, Refusal
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._resolv_conf import address_in, is_loopback
+from ....module_utils._host.resolv_conf import address_in, is_loopback
 from ..node import Node
 from .resolver import Resolver
 from .sources import FINDERS, Source

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ....module_utils._conf_files import conf_files
+from ....module_utils._core.origin import Origin
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._origin import Origin
-from ..line_edits import append_lines, numbered_lines
+from ....module_utils._host.conf_files import conf_files
+from ..base.line_edits import append_lines, numbered_lines
 from ..node import Node
 from .sysctl import HEADER
 

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ....module_utils._conf_files import conf_files
+from ....module_utils._core.origin import Origin
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._origin import Origin
+from ....module_utils._host.conf_files import conf_files
 from ....module_utils._systemd.names import mount_unit
 from ....module_utils._systemd.unit_file import parse_boolean, parse_unit_file
 from ....module_utils._systemd.units import ADMIN_FOLDER
-from ..line_edits import numbered_lines, replace_line
+from ..base.line_edits import numbered_lines, replace_line
 from ..node import Node
 
 FSTAB = "/etc/fstab"

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ....module_utils._conf_files import conf_files
-from ....module_utils._errors import Refusal
+from ....module_utils._core.errors import Refusal
+from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._origin import Origin, Setting
-from ..line_edits import append_lines, line_at, numbered_lines, replace_line
+from ....module_utils._host.conf_files import conf_files
+from ..base.line_edits import append_lines, line_at, numbered_lines, replace_line
 
 FORWARDING = "net.ipv4.ip_forward"
 BRIDGE_KEYS = ("net.bridge.bridge-nf-call-iptables", "net.bridge.bridge-nf-call-ip6tables")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ....module_utils._errors import Refusal
+from ....module_utils._core.errors import Refusal
 from ..._formats import yaml_file
 from ..._formats.document import MISSING, same
-from ..flag_edits import add_flag, remove_flag, set_flag_value
+from ..base.flag_edits import add_flag, remove_flag, set_flag_value
 from .flag_table import FLAG_OF_KEYS, flag_owner
 from .flag_values import read_flag_value, write_flag_value
 from .keys import HEADER

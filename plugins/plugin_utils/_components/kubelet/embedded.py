@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ....module_utils._origin import Origin
+from ....module_utils._core.origin import Origin
 from ....module_utils._systemd.traced import Traced, trace
 from ..._formats import yaml_file
-from ..flags import Flags, FlagSyntax, parse_flags
+from ..base.flags import Flags, FlagSyntax, parse_flags
 from .model import Kubelet
 
 

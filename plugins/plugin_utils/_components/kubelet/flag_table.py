@@ -5,7 +5,7 @@ No build of 1.19 or 1.26 to 1.28 was run: boundaries there come from the release
 
 from __future__ import annotations
 
-from ..flags import FlagSyntax
+from ..base.flags import FlagSyntax
 
 CHECKED_THROUGH = (1, 34)
 

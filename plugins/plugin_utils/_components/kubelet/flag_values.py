@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ....module_utils._errors import Refusal
-from ..flags import as_text
+from ....module_utils._core.errors import Refusal
+from ..base.flags import as_text
 from .flag_table import FLAG_OF_KEYS
 from .keys import KEYS, KIND_NAMES, MEMBERS
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....module_utils._origin import Origin
+from ....module_utils._core.origin import Origin
 from ..._formats.document import dotted
 from .model import Kubelet
 

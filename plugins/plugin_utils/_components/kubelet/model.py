@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ....module_utils._errors import FileProblem, Undecidable
-from ....module_utils._origin import Origin, Setting
+from ....module_utils._core.errors import FileProblem, Undecidable
+from ....module_utils._core.origin import Origin, Setting
 from ..._formats import json_file, yaml_file
 from ..._formats.document import MISSING, Document
-from ..daemon import Daemon
-from ..settings import leaves
+from ..base.daemon import Daemon
+from ..base.settings import leaves
 from .flag_table import FLAG_OF_KEYS, SYNTAX, flag_owner
 from .flag_values import read_flag_value
 from .keys import HEADER, KEYS, mistyped

@@ -1,7 +1,7 @@
 import pytest
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import parse_version
 from ansible_collections.nodeready.k8s.plugins.module_utils._cri.discover import kubelet_endpoints
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
-from ansible_collections.nodeready.k8s.plugins.module_utils._version import parse_version
 
 from tests.support.trees import PROGRAM, write_tree
 

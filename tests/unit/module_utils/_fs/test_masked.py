@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply import transaction
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.collector import collect
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
-from ansible_collections.nodeready.k8s.plugins.module_utils._fs import transaction
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.change import Change, Content, fingerprint
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.masked import mask, unmask
 

@@ -5,11 +5,11 @@ import os
 import threading
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import FileProblem, NodereadyError, Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.rollback import roll_back
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.transaction import Stale, Transactions
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem, NodereadyError, Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
-from ansible_collections.nodeready.k8s.plugins.module_utils._fs.transaction import Stale, Transactions
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollback import roll_back
 
 from tests.support.trees import read_tree, write_tree
 

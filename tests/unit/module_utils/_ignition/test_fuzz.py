@@ -7,11 +7,11 @@ import random
 import urllib.parse
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._certificates import (
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Invalid, Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._host.certificates import (
     find_certificates,
     read_authorities,
 )
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Invalid, Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition import limits
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.document import Document
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.redact import redacted_diff

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.check import check
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.image import from_os, from_release, from_root

@@ -4,7 +4,7 @@ import hashlib
 from datetime import datetime, timedelta, timezone
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import FileProblem
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.writes import writes_of
 
 from tests.support.ignition import as_bytes, checked, config, make_certificate, merging, problems, with_files

@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.redact import redacted_diff
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.specs import SPECS, Spec
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.translate import translate

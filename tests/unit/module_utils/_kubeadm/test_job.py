@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm import job
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.request import Request
 

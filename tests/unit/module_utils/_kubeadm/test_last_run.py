@@ -2,7 +2,7 @@ import json
 import os
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import FileProblem
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.last_run import last_run
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.logs import CLOUD_INIT_OUTPUT

@@ -1,6 +1,6 @@
 import pytest
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.transaction import Transactions
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.change import ABSENT, Change, Content
-from ansible_collections.nodeready.k8s.plugins.module_utils._fs.transaction import Transactions
 from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.services import (
     hide_secrets,
     runs_nvidia_containers,

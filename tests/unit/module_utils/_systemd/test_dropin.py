@@ -1,8 +1,8 @@
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._dropin_task import manage_dropin
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.dropin_task import manage_dropin
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.dropin import write_dropin

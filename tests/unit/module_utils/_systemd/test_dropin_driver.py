@@ -1,8 +1,8 @@
 """A drop-in can change a cgroup driver too, so it is withheld under pods like any other such change."""
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils import _dropin_task
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply import dropin_task
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 
 from tests.support.nodes import docker_node
 from tests.support.trees import read_tree
@@ -10,14 +10,14 @@ from tests.support.trees import read_tree
 
 @pytest.fixture
 def root(tmp_path, monkeypatch):
-    monkeypatch.setattr(_dropin_task, "_has_pods", lambda disk: True)
+    monkeypatch.setattr(dropin_task, "_has_pods", lambda disk: True)
     return docker_node(tmp_path, layers=["crio"])
 
 
 def dropin(root, unit, settings, **options):
     usual = {"root": str(root), "name": "site", "state": "present", "specifiers": False, "daemon_reload": True}
     options = {**usual, "unit": unit, "settings": settings, **options}
-    return _dropin_task.manage_dropin(options, check_mode=False, diff_mode=False)
+    return dropin_task.manage_dropin(options, check_mode=False, diff_mode=False)
 
 
 @pytest.mark.parametrize(

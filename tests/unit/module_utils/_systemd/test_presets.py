@@ -2,7 +2,7 @@ import shutil
 import subprocess
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Unreadable
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.graph import BootGraph
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.units import Units

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Undecidable, Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Undecidable, Unreadable
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.launch import find_launch
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.service import resolve_service

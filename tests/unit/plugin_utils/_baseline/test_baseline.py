@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._baseline.values import storable_name, storable_value
 
 from tests.support.modules import LocalTransport, run_module

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 
 from tests.support.modules import audit, drivers, ids, repair, run_module
 from tests.support.nodes import CONFIG_YAML, KUBELET_CONFIG, containerd_node

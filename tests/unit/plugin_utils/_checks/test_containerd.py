@@ -2,7 +2,7 @@ import json
 import os
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 
 from tests.support.modules import LocalTransport, audit, drivers, ids, repair, run_module, with_node
 from tests.support.runtime_nodes import (

@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import FileProblem, Refusal, Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem, Refusal, Unreadable
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._formats import json_file
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._formats.document import same
 

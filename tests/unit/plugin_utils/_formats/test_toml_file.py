@@ -3,7 +3,7 @@ import sys
 import tomllib
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import (
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import (
     FileProblem,
     NodereadyError,
     Refusal,

@@ -2,7 +2,7 @@ import random
 
 import pytest
 import yaml
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import FileProblem, Refusal, Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem, Refusal, Unreadable
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._formats import yaml_file, yaml_reader
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._formats.document import same
 

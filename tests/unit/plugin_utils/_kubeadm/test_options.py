@@ -1,9 +1,9 @@
 import pytest
 import yaml
 from ansible_collections.nodeready.k8s.plugins.action.kubeadm import ActionModule
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import parse_version
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.request import render_documents
-from ansible_collections.nodeready.k8s.plugins.module_utils._version import parse_version
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._kubeadm.options import build_request
 
 from tests.support.fake_kubeadm import KEY, TOKEN

@@ -2,7 +2,7 @@ import json
 import os
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
 from tests.support.modules import LocalTransport, audit, drivers, ids, repair
 from tests.support.nodes import (

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 
 from tests.support.modules import audit, ids, repair, run_module, with_node
 from tests.support.nodes import UNITS, containerd_node, docker_node

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError, Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError, Refusal
 
 from tests.support.modules import LocalTransport, audit, drivers, ids, repair, run_module, with_node
 from tests.support.nodes import (

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
 from tests.support.modules import LocalTransport, ids, run_module
 from tests.support.trees import build_node, write_tree

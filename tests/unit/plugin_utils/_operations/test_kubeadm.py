@@ -2,9 +2,9 @@ import json
 
 import pytest
 from ansible_collections.nodeready.k8s.plugins.action.kubeadm import ActionModule
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
-from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.guard import SCRIPT_PATH
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._session import Session
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._boot.guard import SCRIPT_PATH
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 
 from tests.support.fake_kubeadm import JOINED, TOKEN, install_kubeadm, say
 from tests.support.modules import LocalTransport, audit, ids, run_module

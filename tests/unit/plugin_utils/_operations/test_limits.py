@@ -1,7 +1,7 @@
 """Files that are denied, huge or odd end in an audit that says what it could not do."""
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Unreadable
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.runner import MAX_RESULTS
 

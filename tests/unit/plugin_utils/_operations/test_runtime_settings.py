@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.modules import containerd_config, crio_config
 
 from tests.support.modules import audit, ids, run_module, with_node

@@ -2,7 +2,7 @@ import json
 
 import pytest
 import yaml
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 
 from tests.support.modules import audit, ids, repair, run_module, with_node
 from tests.support.nodes import CONFIG_YAML, DAEMON_JSON, KUBELET_CONFIG, UNITS, containerd_node, docker_node

@@ -3,7 +3,7 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.files import write_report
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.host import host_from_result
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.junit import render_junit

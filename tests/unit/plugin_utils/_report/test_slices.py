@@ -3,7 +3,7 @@ import json
 import zlib
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import FileProblem
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report import slices
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.command import Invocation
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.files import write_report

@@ -3,8 +3,8 @@
 import errno
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
-from ansible_collections.nodeready.k8s.plugins.module_utils._fs import backups
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply import backups
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.module_utils._rollout import record
 
 from tests.support.nodes import FLAGS_ENV

@@ -1,7 +1,7 @@
 """What a repair needs, and what is skipped because it needs too much."""
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.services import Services
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.job import Job
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout import saved_plan
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.job import Job
 

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.command import Invocation
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.job import Host, Job
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.progress import closing_lines

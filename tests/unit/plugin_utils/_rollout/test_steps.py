@@ -1,7 +1,7 @@
 """One host from its survey to its outcome, with a fault at each step."""
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.outcome import Unreachable
 
 from tests.support.nodes import CONFIG_TOML

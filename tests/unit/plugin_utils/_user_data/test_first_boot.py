@@ -8,7 +8,7 @@ from email.mime.text import MIMEText
 
 import pytest
 import yaml
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
 from tests.support.modules import LocalTransport, audit, drivers, ids
 from tests.support.trees import LAYERS, build_node, read_tree, write_tree

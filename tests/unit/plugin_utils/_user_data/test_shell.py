@@ -5,7 +5,7 @@ import random
 import subprocess
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Undecidable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Undecidable
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._user_data.parts import LATER
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._user_data.sed import substitute
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._user_data.shell import parse_script

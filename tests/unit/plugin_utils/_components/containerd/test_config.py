@@ -1,16 +1,16 @@
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._errors import Refusal, Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal, Unreadable
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import parse_version
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.files import to_bytes
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
-from ansible_collections.nodeready.k8s.plugins.module_utils._version import parse_version
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.containerd.faults import find_faults
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.leaves import differences
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd import edits
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.config import Loader
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.faults import find_faults
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.releases import Release
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.leaves import differences
 
 from tests.support.containerd_oddities import ODDITIES, RELEASES
 from tests.support.containerd_trees import random_tree, state_of

@@ -1,0 +1,1 @@
+"""The ties to Ansible. No other controller code imports it."""

@@ -1,0 +1,102 @@
+"""The boot gate, as text: a unit that holds back whatever runs kubeadm until the runtime answers."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from ...module_utils._core.errors import Refusal
+from ...module_utils._cri.probe import PROTOCOLS, socket_path
+from .probe_script import PROBE_FUNCTIONS
+
+GATE_UNIT = "nodeready-gate.service"
+GATE_UNIT_PATH = f"/etc/systemd/system/{GATE_UNIT}"
+GATE_SCRIPT_PATH = "/etc/nodeready/gate.sh"
+MAX_TIMEOUT = 86400
+
+_HEADER = "# Managed by nodeready.k8s. Its next run replaces any edit.\n"
+# The script keeps its own deadline and says why; systemd's is for a client that hangs.
+_BACKSTOP_SECONDS = 15
+
+_UNIT = """\
+[Unit]
+Description=Wait until the container runtime answers
+# Never after the runtime, whose start may have no timeout, nor after multi-user.target, which follows
+# kubeadm.service. These two only keep the deadline from running out before the runtime may start.
+After=network.target cloud-config.service
+# A node that has joined does not run kubeadm again.
+ConditionPathExists=!/etc/kubernetes/kubelet.conf
+ConditionPathExists=!/var/lib/kubelet/pki/kubelet-client-current.pem
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=/bin/sh {script}
+TimeoutStartSec={backstop}
+SyslogIdentifier=nodeready-gate
+StandardOutput=journal+console
+"""
+
+_MAIN = r"""
+# A unit that is not enabled may still be on its way, because another one wants it.
+is_expected() {
+    [ -S "$socket" ] && return
+    facts=$(bounded systemctl show --property=ActiveState,Job,UnitFileState -- "$unit" 2>/dev/null) || return 0
+    case $facts in
+    *UnitFileState=enabled* | *Job=[1-9]*) return 0 ;;
+    *ActiveState=inactive*) return 1 ;;
+    esac
+}
+
+if ! is_expected; then
+    echo "not waiting: $unit is not enabled, and nothing is starting it"
+    exit 0
+fi
+
+choose_client "$protocol"
+tick
+started=$now
+until ask "$socket"; do
+    tick
+    if [ $((now - started)) -ge $((timeout * 100)) ]; then
+        # <3> is the journal's error priority.
+        echo "<3>gave up after $timeout s ($state): $why. The boot goes on; see journalctl -b -u $unit"
+        exit 1
+    fi
+    nap
+done
+tick
+echo "ready after $(((now - started) * 10)) ms: $why"
+"""
+
+
+def gate_files(runtime_unit: str, socket: str, protocol: str, timeout: int) -> dict[str, str]:
+    """Neither file needs to be executable or enabled: `waiter_dropin` pulls the unit in."""
+    path = socket_path(socket)
+    if not path.startswith("/") or not (path + runtime_unit).isprintable():
+        raise Refusal(f"the gate needs a unit name and the absolute path of a socket, not {runtime_unit!r}, {socket!r}")
+    if protocol not in PROTOCOLS:
+        raise Refusal(f"the gate speaks {' or '.join(PROTOCOLS)}, not {protocol!r}")
+    if not 1 <= timeout <= MAX_TIMEOUT:
+        raise Refusal(f"the gate's timeout must be from 1 to {MAX_TIMEOUT} seconds, not {timeout}")
+    values = {"unit": runtime_unit, "socket": path, "protocol": protocol, "timeout": str(int(timeout))}
+    settings = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
+    return {
+        GATE_UNIT_PATH: _HEADER + _UNIT.format(script=GATE_SCRIPT_PATH, backstop=int(timeout) + _BACKSTOP_SECONDS),
+        GATE_SCRIPT_PATH: f"#!/bin/sh\n{_HEADER}{settings}PATH=$PATH:/opt/bin\n{PROBE_FUNCTIONS}{_MAIN}",
+    }
+
+
+def polls(script: str, socket: str) -> bool:
+    line = f"\nsocket={shlex.quote(socket_path(socket))}\n"
+    return line.replace("/var/run/", "/run/") in script.replace("/var/run/", "/run/")
+
+
+def timeout_in(script: str) -> int | None:
+    found = re.search(r"^timeout=([0-9]{1,5})$", script, re.MULTILINE)
+    return int(found.group(1)) if found else None
+
+
+def waiter_dropin() -> str:
+    """For cloud-final.service and kubeadm.service. Wanted, not required: a gate that gives up stops nothing."""
+    return f"{_HEADER}[Unit]\nWants={GATE_UNIT}\nAfter={GATE_UNIT}\n"

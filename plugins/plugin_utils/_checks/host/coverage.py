@@ -1,0 +1,40 @@
+"""What limits an audit: facts that could not be gathered, releases we have not seen, and our own unfinished work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ....module_utils._core.findings import Finding, Rule, Unknown
+from ....module_utils._core.origin import Origin
+from ..._components.node import Node
+
+INTERRUPTED_CHANGE = Rule(
+    "host.interrupted_change",
+    "error",
+    "A change by this collection was interrupted, so its files may be half old and half new.",
+    "Run `node_repair` or `node_rollback`; either first puts the files back as they were.",
+)
+
+
+def releases(node: Node) -> Iterator[Unknown]:
+    if not node.kubelet.installed:
+        yield Unknown("kubelet", "there is no kubelet.service, k3s or RKE2")
+    for daemon in node.daemons:
+        oldest, newest = daemon.known_releases
+        if daemon.version is None:
+            yield Unknown(f"{daemon.key}.version", f"the version of {daemon.name} is not known; give it in `versions`")
+        elif not oldest <= daemon.version[: max(len(oldest), len(newest))] or daemon.version[: len(newest)] > newest:
+            known = " to ".join(".".join(map(str, release)) for release in (oldest, newest))
+            reason = (
+                f"{daemon.name} {daemon.version} is outside the releases we know ({known}); the nearest was assumed"
+            )
+            yield Unknown(f"{daemon.key}.version", reason)
+
+
+def interrupted_changes(node: Node) -> Iterator[Finding]:
+    for name in node.fact("interrupted") or ():
+        yield INTERRUPTED_CHANGE.found("A change was interrupted.", Origin(f"/var/lib/nodeready/backups/{name}"))
+
+
+CHECKS = (releases,)
+RUNNING_CHECKS = (interrupted_changes,)

@@ -1,0 +1,73 @@
+"""What makes a machine one node: credentials that must be valid on a node, and absent from an image."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+
+from ....module_utils._collect.host import CREDENTIALS, MACHINE_IDS
+from ....module_utils._core.findings import Finding, Rule
+from ....module_utils._core.origin import Origin
+from ....module_utils._fs.snapshot import Snapshot
+from ..._components.kubelet.model import KUBEADM_KUBECONFIG
+from ..._components.node import Node
+from ..._components.provisioners.layout import OPENSHIFT
+
+CERTIFICATE_EXPIRED = Rule(
+    "host.certificate_expired",
+    "error",
+    "The kubelet's client certificate has expired or is not yet valid, so the API server turns it away. "
+    "It is a warning while there is a bootstrap kubeconfig to get a new one with.",
+    "Check the clock. If it is right, make a new kubelet.conf with `kubeadm kubeconfig user`, or join the node again.",
+    "restart",
+)
+BAKED_MACHINE_ID = Rule(
+    "host.baked_machine_id",
+    "warning",
+    "The image has a machine id, so all its clones share it, and with it often their DHCP address. "
+    "It is only advice while the machine that becomes the image still runs.",
+    "Empty the file as the build's last step. `node_repair` does so when this id is named in `only`.",
+)
+BAKED_CREDENTIALS = Rule(
+    "host.baked_credentials",
+    "error",
+    "The image holds a node's or a cluster's credentials, so all its clones share them and `kubeadm join` may fail.",
+    "Delete the file and revoke what it holds. `node_repair` does not, since its backup would keep a copy.",
+)
+_BOOTSTRAP_KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf"
+
+
+def certificate(node: Node) -> Iterator[Finding]:
+    found = node.fact("client_certificate") if node.options.purpose == "node" else None
+    if not found or found["not_before"] <= found["now"] <= found["not_after"]:
+        return
+    verb, limit = ("expired on", "not_after") if found["now"] > found["not_after"] else ("is valid from", "not_before")
+    then, now = (f"{datetime.fromtimestamp(found[key], UTC):%Y-%m-%d %H:%M} UTC" for key in (limit, "now"))
+    message = f"The kubelet's client certificate {verb} {then}, and the clock says {now}."
+    severity = "warning" if node.files.exists(_BOOTSTRAP_KUBECONFIG) else "error"
+    yield CERTIFICATE_EXPIRED.found(message, Origin(found["path"]), severity=severity)
+
+
+def _empty(path: str, files: Snapshot) -> None:
+    files.write(path, "")
+
+
+def baked_identity(node: Node) -> Iterator[Finding]:
+    if node.options.purpose != "image":
+        return
+    files = node.files
+    # systemd takes D-Bus's id when its own file is empty.
+    for path in dict.fromkeys(files.resolve(path) for path in MACHINE_IDS):
+        if (files.read_text(path) or "").strip() not in ("", "uninitialized"):
+            message = f"{path} holds a machine id, which every clone would share."
+            severity, fix = ("info", None) if node.booted else ("warning", partial(_empty, path))
+            yield BAKED_MACHINE_ID.found(message, Origin(path), severity=severity, fix=fix, on_request=True)
+    for path in (path for pattern in CREDENTIALS for path in files.glob(pattern)):
+        entry = files.stat(path)
+        # On OpenShift that name is the kubelet's configuration.
+        if entry and entry.size and not (path == KUBEADM_KUBECONFIG and node.layout == OPENSHIFT):
+            yield BAKED_CREDENTIALS.found(f"{path} holds credentials, which every clone would share.", Origin(path))
+
+
+CHECKS = (certificate, baked_identity)

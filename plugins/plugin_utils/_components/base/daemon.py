@@ -1,0 +1,85 @@
+"""A program that systemd runs: its unit, version and command line."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import ClassVar, Self
+
+from ....module_utils._core.errors import Undecidable
+from ....module_utils._core.version import Version
+from ....module_utils._fs.snapshot import Snapshot
+from ....module_utils._host.daemons import DAEMONS
+from ....module_utils._systemd.launch import Launch, find_launch
+from ....module_utils._systemd.service import Service
+from ....module_utils._systemd.units import Unit
+from .flags import Flags, FlagSyntax, parse_flags
+from .machine import Machine
+from .running import Running
+
+
+class Daemon:
+    """A property raises FileProblem when a file is broken, and Unreadable or Undecidable when it cannot be known."""
+
+    key: ClassVar[str]  # in DAEMONS and in the `versions` option
+    name: ClassVar[str]  # in results and messages
+    syntax: ClassVar[FlagSyntax] = FlagSyntax()
+    # The oldest and newest releases whose behaviour the model was written against.
+    known_releases: ClassVar[tuple[tuple[int, ...], tuple[int, ...]]] = ((0,), (9999,))
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.files = machine.files
+
+    def on(self, files: Snapshot) -> Self:
+        """The same daemon, resolved afresh from other or edited files."""
+        return type(self)(self.machine.on(files))
+
+    @cached_property
+    def unit(self) -> Unit:
+        units = [self.machine.units.get(name) for name in DAEMONS[self.key].units]
+        present = [unit for unit in units if unit.state != "not-found"] or units[:1]
+        enabled = (unit for unit in present if len(present) > 1 and self.machine.boot.starts(unit.name))
+        return next(enabled, present[0])
+
+    @property
+    def installed(self) -> bool:
+        return self.unit.state != "not-found"
+
+    @property
+    def enabled(self) -> bool:
+        """Whether the boot starts it, or the socket that starts it."""
+        return any(map(self.machine.boot.starts, (self.unit.name, self.unit.name.replace(".service", ".socket"))))
+
+    @property
+    def service(self) -> Service:
+        return self.machine.service(self.unit.name)
+
+    @property
+    def running(self) -> Running | None:
+        return self.machine.running(self.unit.name)
+
+    @property
+    def version(self) -> Version | None:
+        return self.machine.version(self.key)
+
+    def require_version(self) -> Version:
+        if self.version is None:
+            raise Undecidable(f"the version of {self.name} is not known; give it in `versions`")
+        return self.version
+
+    @cached_property
+    def launch(self) -> Launch:
+        if self.unit.state != "loaded":
+            raise Undecidable(f"{self.unit.name} is {'masked' if self.installed else 'not installed'}")
+        if self.service.extra_command:
+            raise Undecidable(f"systemd refuses {self.unit.name}: see {self.service.extra_command.directive.origin}")
+        return find_launch(self.service, *DAEMONS[self.key].programs)
+
+    @cached_property
+    def flags(self) -> Flags:
+        return parse_flags(self.launch.arguments, self.syntax)
+
+    @property
+    def sources(self) -> list[str]:
+        """The configuration files that the program itself reads, in order; not its unit's."""
+        return []

@@ -1,0 +1,130 @@
+"""What every resolver stands on: a node's files, units, versions and boot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from ....module_utils._core.errors import Undecidable, Unreadable
+from ....module_utils._core.origin import Origin, Setting
+from ....module_utils._core.version import Version, parse_version
+from ....module_utils._fs.snapshot import Snapshot
+from ....module_utils._host.kernel import CommandLine, next_command_line
+from ....module_utils._systemd.graph import KERNEL_SWITCHES, BootGraph
+from ....module_utils._systemd.launch import locate
+from ....module_utils._systemd.service import Service, resolve_service
+from ....module_utils._systemd.units import Units, loses_units_at_reboot
+from .cgroup_mode import cgroup_mode_of, sets_cgroup_mode
+from .options import Options
+from .running import Running, as_loaded
+from .unit_cache import UnitCache
+
+# files: as written, once systemd has reloaded. restart: with units as systemd has them loaded. reboot: without /run.
+View = Literal["files", "restart", "reboot"]
+
+
+class Machine:
+    """Everything is worked out on first use and then kept, so call `on` again after editing `files`."""
+
+    def __init__(self, files: Snapshot, facts: Mapping[str, Any], options: Options, view: View = "files") -> None:
+        self.files, self.facts, self.options, self.view = files, facts, options, view
+        self._services: dict[str, Service | Unreadable] = {}
+        self._cache = UnitCache()
+
+    def on(self, files: Snapshot) -> Self:
+        return self._sibling(files, self.view)
+
+    def seen(self, view: View) -> Self:
+        return self._sibling(self.files, view)
+
+    def _sibling(self, files: Snapshot, view: View) -> Self:
+        other = type(self)(files, self.facts, self.options, view)
+        if files.base is self.files.base:
+            other._cache = self._cache
+        return other
+
+    def fact(self, name: str) -> Any:
+        """A probe's result. Raises Undecidable when the probe failed."""
+        if name in self.facts["failed"]:
+            raise Undecidable(self.facts["failed"][name])
+        return self.facts.get(name)
+
+    @property
+    def booted(self) -> bool:
+        return bool(self.facts["booted"])
+
+    @property
+    def live(self) -> Mapping[str, Any] | None:
+        """None on an unbooted disk, and when systemd did not answer."""
+        return self.facts.get("live")
+
+    @property
+    def runs_pods(self) -> bool:
+        """A booted node that we could not look at may run pods."""
+        return bool(self.live["runs_pods"]) if self.live else self.booted
+
+    def running(self, unit: str) -> Running | None:
+        observed = self.live["services"].get(self.units.canonical(unit)) if self.live else None
+        return Running(**observed) if observed else None
+
+    @property
+    def run_scope(self) -> str:
+        if not self.booted:
+            return "none"
+        return "generated" if self.view == "reboot" and loses_units_at_reboot(self.files) else "all"
+
+    @cached_property
+    def units(self) -> Units:
+        return self._cache.units(self.files, self.run_scope)
+
+    def service(self, name: str) -> Service:
+        if name not in self._services:
+            unit, running = self.units.get(name), self.running(name)
+            if self.view == "restart" and running and running.as_loaded:
+                unit = as_loaded(unit, running.as_loaded)
+            before_254 = (self.version("systemd") or (254,)) < (254,)
+            try:
+                self._services[name] = resolve_service(unit, self.files, comments_continue=before_254, run=self.booted)
+            except Unreadable as problem:  # Kept, since every check asks and a file past a limit is slow to read.
+                self._services[name] = problem
+        if isinstance(found := self._services[name], Unreadable):
+            raise found.with_traceback(None)
+        return found
+
+    def version(self, name: str) -> Version | None:
+        found = (self.facts.get("versions") or {}).get(name, {})
+        return parse_version(self.options.versions.get(name) or found.get("version", ""))
+
+    def has_program(self, name: str) -> bool:
+        return locate(self.files, name) is not None
+
+    @cached_property
+    def os_release(self) -> dict[str, str]:
+        text = self.files.read_text("/etc/os-release") or self.files.read_text("/usr/lib/os-release") or ""
+        return {name: value.strip("\"' \r") for name, value in re.findall(r"^(\w+)=(.*)", text, re.MULTILINE)}
+
+    @cached_property
+    def command_line(self) -> CommandLine | None:
+        """The kernel's, at the next boot."""
+        if self.live and self.view != "reboot":
+            return CommandLine(tuple(self.live["command_line"]), Origin("/proc/cmdline"))
+        return next_command_line(self.files)
+
+    @cached_property
+    def boot(self) -> BootGraph:
+        return self.boot_with()
+
+    def boot_with(self, *also: str) -> BootGraph:
+        words = self.command_line.words if self.command_line else ()
+        return self._cache.graph(self.units, tuple(word for word in words if word.startswith(KERNEL_SWITCHES)), also)
+
+    @cached_property
+    def cgroup_mode(self) -> Setting:
+        """ "v1" (hybrid included) or "v2". Raises Undecidable."""
+        if self.live and "systemd" not in self.options.versions:
+            now = CommandLine(tuple(self.live["command_line"]), Origin())
+            if not self.command_line or sets_cgroup_mode(self.command_line) == sets_cgroup_mode(now):
+                return Setting(self.live["cgroup_mode"], Origin(note="the running kernel"))
+        return cgroup_mode_of(self.command_line, self.version("systemd"), self.os_release)

@@ -1,0 +1,76 @@
+"""What the user tells us about a node, beside what its files say."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from ....module_utils._core.errors import NodereadyError
+from ....module_utils._core.version import parse_version
+from ....module_utils._host.daemons import DAEMONS
+from ....module_utils._host.resolv_conf import address_in
+
+_VERSIONED = (*DAEMONS, "systemd", "cloud_init")
+_OTHER_NAMES = {"kubernetes": "kubelet", "dockerd": "docker", "cri_o": "crio", "k3s": "rancher", "rke2": "rancher"}
+_MAX_DNS_TIMEOUT, _MAX_NAMES, _MAX_NAME_LENGTH = 60, 32, 253
+_HOST_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each field is the module option of the same name. The collector's probes get them too."""
+
+    versions: Mapping[str, str] = field(default_factory=dict)
+    runtime: str = "auto"
+    purpose: str = "node"
+    nameservers: tuple[str, ...] = ()
+    follow_dhcp: bool = False
+    resolve_names: tuple[str, ...] = ()
+    dns_timeout: float = 4.0
+
+    @classmethod
+    def from_arguments(cls, arguments: Mapping[str, Any]) -> Options:
+        given = {each.name: arguments[each.name] for each in fields(cls) if arguments.get(each.name) is not None}
+        given["nameservers"] = tuple(dict.fromkeys(map(_nameserver, filter(None, given.get("nameservers", ())))))
+        given["resolve_names"] = _names_to_resolve(given.get("resolve_names", ()))
+        if not 0 < given.get("dns_timeout", cls.dns_timeout) <= _MAX_DNS_TIMEOUT:
+            raise NodereadyError(f"dns_timeout: it must be above 0 and at most {_MAX_DNS_TIMEOUT} seconds")
+        return cls(**{**given, "versions": dict(_version(*pair) for pair in given.get("versions", {}).items())})
+
+
+def _version(key: str, value: Any) -> tuple[str, str]:
+    name = _OTHER_NAMES.get(key.replace("-", "_"), key.replace("-", "_"))
+    if name not in _VERSIONED:
+        raise NodereadyError(f"versions: {key} is not one of {', '.join(_VERSIONED)}")
+    version = parse_version(str(value))
+    if version is None:
+        raise NodereadyError(f"versions: {key} is {value!r}, which is not a version such as '1.34.3'")
+    # YAML reads 1.30 as 1.3 and 20.10 as 20.1.
+    if isinstance(value, float) and version.minor < 10 and name in ("kubelet", "crio", "rancher", "docker"):
+        raise NodereadyError(f"versions: quote the version of {key}; YAML read it as the number {value}")
+    return name, str(value)
+
+
+def _nameserver(text: str) -> str:
+    address = address_in(text.strip())
+    if address is None or not re.fullmatch(r"[0-9a-fA-F:]*(?:[0-9]+\.[0-9.]+)?", text.strip()):
+        raise NodereadyError(f"nameservers: {text[:60]!r} is not a plain IP address")
+    return address
+
+
+def _names_to_resolve(given: Iterable[str]) -> tuple[str, ...]:
+    """The host of a URL or of `HOST:PORT` counts too. An address needs no lookup."""
+    names: dict[str, None] = {}
+    for position, text in enumerate(filter(None, given), 1):
+        authority = text.strip().rpartition("://")[2].partition("/")[0].rpartition("@")[2]
+        name = authority.partition(":")[0].removesuffix(".").lower()
+        if address_in(authority):
+            continue
+        if not _HOST_NAME.fullmatch(name) or len(name) > _MAX_NAME_LENGTH:
+            raise NodereadyError(f"resolve_names: item {position} is not a host name in ASCII")
+        names[name] = None
+    if len(names) > _MAX_NAMES:
+        raise NodereadyError(f"resolve_names: there are {len(names)} names, and the limit is {_MAX_NAMES}")
+    return tuple(names)

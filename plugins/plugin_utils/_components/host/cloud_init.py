@@ -1,0 +1,28 @@
+"""cloud-init's stages, by the units that are there: the version does not tell which layout a distribution ships."""
+
+from __future__ import annotations
+
+from ..base.machine import Machine
+
+FINAL_STAGE = "cloud-final.service"
+FILES_WRITTEN = "cloud-config.target"
+
+
+class CloudInit:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+
+    @property
+    def installed(self) -> bool:
+        return self.machine.units.exists(FINAL_STAGE)
+
+    @property
+    def enabled(self) -> bool:
+        """Whether the next boot reaches the stage that runs `runcmd`."""
+        return self.machine.boot.starts(FINAL_STAGE) and not self.machine.boot.cloud_init_switched_off
+
+    @property
+    def network_stage(self) -> str:
+        """The unit that runs `bootcmd` and `write_files`."""
+        renamed = "cloud-init-network.service"
+        return renamed if self.machine.units.exists(renamed) else "cloud-init.service"

@@ -1,0 +1,1 @@
+"""The tools that set a node up, one file each."""

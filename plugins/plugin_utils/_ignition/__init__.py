@@ -1,0 +1,1 @@
+"""Ignition configs that only the controller writes."""

@@ -1,0 +1,1 @@
+"""One task's conversation with one node."""

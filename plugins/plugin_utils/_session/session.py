@@ -1,0 +1,110 @@
+"""One task's conversation with one node: collect, work out, apply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, TypeVar
+
+from ...module_utils._apply.transaction import Stale
+from ...module_utils._core.errors import NodereadyError
+from ...module_utils._fs.diff import diff_of
+from ...module_utils._fs.snapshot import Snapshot
+from .._components.base.options import Options
+from .._components.node import Node
+from .._plan.plan import Plan
+from .._sources.recording import Recording
+
+T = TypeVar("T")
+# Takes `_collect` or `_apply` and a request; gives the module's reply.
+Transport = Callable[[str, dict[str, Any]], dict[str, Any]]
+
+MAX_ROUND_TRIPS = 12
+MAX_REPLANS = 3
+
+
+@dataclass
+class Session:
+    transport: Transport
+    module: str
+    arguments: Mapping[str, Any]
+    check_mode: bool = False
+    diff_mode: bool = False
+    _fetch: set[tuple[str, str]] = field(default_factory=set)
+
+    def call(self, module: str, **request: Any) -> dict[str, Any]:
+        reply = self.transport(module, {"root": self.arguments.get("root") or "/", **request})
+        if "error" in reply:
+            raise (Stale if reply["error_type"] == Stale.__name__ else NodereadyError)(reply["error"])
+        return reply
+
+    def examine(self, work: Callable[[Node], T]) -> T:
+        """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files."""
+        options = Options.from_arguments(self.arguments)
+        for _ in range(MAX_ROUND_TRIPS):
+            reply = self.call("_collect", fetch=sorted(self._fetch), options=asdict(options))
+            recording = Recording(reply["files"])
+            try:
+                result = work(Node(Snapshot(recording), reply["facts"], options))
+            except Exception:  # Files that were not recorded seem absent or empty, which can fail in any way.
+                if not recording.missing:
+                    raise
+            if not recording.missing:
+                return result
+            self._fetch |= recording.missing
+        raise NodereadyError(f"the configuration names further files more than {MAX_ROUND_TRIPS} levels deep")
+
+    def change(self, decide: Callable[[Node], tuple[Plan, dict[str, Any]]]) -> dict[str, Any]:
+        """Applies the plan that `decide` makes; gives its result with the keys that every changing module has."""
+        recovered: list[str] = []
+        for attempt in range(MAX_REPLANS):
+            request, result = self.examine(lambda node: self._prepare(node, decide))
+            if self.check_mode or request is None:
+                break
+            try:
+                reply = self.call("_apply", daemon_reload=self.arguments.get("daemon_reload", True), **request)
+            except Stale:
+                if attempt == MAX_REPLANS - 1:
+                    raise
+                continue
+            recovered += reply["recovered"]
+            if request:
+                result.update(backup=reply["backup"], reloaded=reply["reloaded"])
+                break
+        else:
+            raise NodereadyError("an interrupted change could not be undone")
+        if recovered:
+            result["changed"] = True
+            result["notes"].append(f"An interrupted change to {', '.join(recovered)} was undone first.")
+        return result
+
+    def _prepare(
+        self, node: Node, decide: Callable[[Node], tuple[Plan, dict[str, Any]]]
+    ) -> tuple[dict[str, Any] | None, dict[str, Any]]:
+        """The request for `_apply`: None when there is nothing to do, and empty when it must first recover."""
+        if node.facts.get("interrupted") and not self.check_mode:
+            return {}, {}
+        plan, details = decide(node)
+        result = {
+            "changed": bool(plan.changed_paths),
+            "files": plan.changed_paths,
+            "restart_required": plan.restart_required,
+            "disruption": plan.disruption,
+            "notes": list(plan.notes),
+            "backup": None,
+            "reloaded": False,
+            **({"diff": diff_of(plan.files)} if self.diff_mode and plan.changed_paths else {}),
+            **details,
+        }
+        if not plan.changed_paths:
+            return None, result
+        base = node.files.base
+        record = {
+            "module": self.module,
+            "run": self.arguments.get("run") or "",
+            "inputs": base.inputs() if isinstance(base, Recording) else {},
+            "restarts": plan.restart_required,
+            "changes_driver": plan.changes_driver,
+            "disruption": plan.disruption,
+        }
+        return {"changes": [change.to_wire() for change in plan.files.changes()], "record": record}, result

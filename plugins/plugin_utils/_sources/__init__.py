@@ -1,0 +1,1 @@
+"""Where the controller gets a node's files from."""
