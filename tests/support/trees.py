@@ -21,7 +21,7 @@ def node_cases():
 
 
 def write_tree(root, files):
-    """A value is text, bytes, {"link": target}, PROGRAM, or None for an absent file."""
+    """A value is text, bytes, {"link": target}, PROGRAM, {"program": text or bytes}, or None for an absent file."""
     for name, value in files.items():
         path = Path(root, name.lstrip("/"))
         if path.is_symlink() or path.is_file():
@@ -34,7 +34,9 @@ def write_tree(root, files):
         elif "link" in value:
             path.symlink_to(value["link"])
         else:
-            path.touch(0o755)
+            content = b"" if value["program"] is True else value["program"]
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+            path.chmod(0o755)
     return Path(root)
 
 
