@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
 from contextlib import suppress
-from typing import Any, Iterable, Iterator
+from typing import Any, Iterable, Iterator, TypedDict
 
 from .._core.errors import FileProblem, Undecidable
-from .._fs.disk import DiskFiles
 from .._fs.files import Files
+from .._fs.source import Source
 from .._host.resolv_conf import HOST_FILE, MANAGER_UPSTREAM, RESOLVED_UPSTREAM, address_in
-from .leases import find_leases
+from .leases import Lease, find_leases
 from .lookup import look_up
 
 MAX_SERVERS = 16
@@ -24,7 +23,22 @@ _ABOUT_DNS = re.compile(r"resolv|nameserver|name_servers|ipv[46]\.dns", re.IGNOR
 _MAYBE_ADDRESS = re.compile(r"[0-9a-fA-F:.]{3,}")
 
 
-def observe_dns(files: Files, disk: DiskFiles, booted: bool) -> dict[str, Any]:
+class Script(TypedDict):
+    path: str
+    about_dns: bool
+    addresses: dict[str, int]  # each with its line
+    label: str | None
+
+
+class Dns(TypedDict):
+    leases: list[Lease]
+    scripts: list[Script]
+    addresses: list[str]  # the node's own
+    enforcing: bool
+    by_cloud_init: list[str]
+
+
+def observe_dns(files: Files, disk: Source, booted: bool) -> Dns:
     return {
         "leases": find_leases(disk, booted),
         "scripts": list(_scripts(files, disk)),
@@ -34,14 +48,14 @@ def observe_dns(files: Files, disk: DiskFiles, booted: bool) -> dict[str, Any]:
     }
 
 
-def _signed_by_cloud_init(disk: DiskFiles) -> Iterator[str]:
+def _signed_by_cloud_init(disk: Source) -> Iterator[str]:
     """The controller's masked copy of a profile has no comments."""
     for path in (path for pattern in _PROFILES for path in disk.glob(pattern)):
         if CLOUD_INIT_HEADER.search("\n".join(_lines(disk, path))):
             yield path
 
 
-def _scripts(files: Files, disk: DiskFiles) -> Iterator[dict[str, Any]]:
+def _scripts(files: Files, disk: Source) -> Iterator[Script]:
     """A script may hold a secret, so only what it is about and the addresses in it are sent."""
     for stage in ("", "/pre-up.d"):
         by_name = {
@@ -64,21 +78,20 @@ def _addresses_by_line(lines: list[str]) -> dict[str, int]:
     return {address: at for address, at in reversed(list(found)) if address}
 
 
-def _label(disk: DiskFiles, path: str) -> str | None:
+def _label(disk: Source, path: str) -> str | None:
     """The SELinux type."""
-    with suppress(OSError, AttributeError, IndexError):
-        return os.getxattr(disk.host_path(disk.resolve(path)), "security.selinux").decode("latin-1").split(":")[2]
-    return None
+    fields = (disk.label(disk.resolve(path)) or "").split(":")
+    return fields[2] if len(fields) > 2 else None
 
 
-def _is_enforcing(disk: DiskFiles, booted: bool) -> bool:
+def _is_enforcing(disk: Source, booted: bool) -> bool:
     if booted:
         return (disk.read_text("/sys/fs/selinux/enforce") or "").strip() == "1"
     configured = re.search(r"^SELINUX=enforcing", disk.read_text("/etc/selinux/config") or "", re.MULTILINE)
     return bool(configured) and not disk.exists("/.autorelabel")
 
 
-def _own_addresses(disk: DiskFiles) -> list[str]:
+def _own_addresses(disk: Source) -> list[str]:
     found = []
     with suppress(FileProblem):  # A router's table is too large to read.
         found += re.findall(r"(\S+)\n\s+/32 host LOCAL", disk.read_text("/proc/net/fib_trie") or "")
@@ -87,7 +100,7 @@ def _own_addresses(disk: DiskFiles) -> list[str]:
     return sorted(set(filter(None, found)))
 
 
-def ask_nameservers(disk: DiskFiles, also: Iterable[str], options: dict[str, Any]) -> dict[str, Any] | None:
+def ask_nameservers(disk: Source, also: Iterable[str], options: dict[str, Any]) -> dict[str, dict[str, str]] | None:
     """`also` are the files that the controller asked for, among them the one that the kubelet hands to pods."""
     if not options.get("resolve_names"):
         return None
@@ -104,7 +117,7 @@ def ask_nameservers(disk: DiskFiles, also: Iterable[str], options: dict[str, Any
     return {str(address_in(word)): found for word, found in look_up(servers, names, options["dns_timeout"]).items()}
 
 
-def _lines(disk: DiskFiles, path: str) -> list[str]:
+def _lines(disk: Source, path: str) -> list[str]:
     with suppress(FileProblem):
         return (disk.read_text(path) or "").split("\n")
     return []

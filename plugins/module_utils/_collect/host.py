@@ -6,18 +6,12 @@ import base64
 import posixpath
 import re
 import time
-from typing import Any
+from typing import TypedDict
 
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 from .._host.certificates import find_certificates
 
 MODULES = ("overlay", "br_netfilter")
-MACHINE_IDS = ("/etc/machine-id", "/var/lib/dbus/machine-id")
-CREDENTIALS = """
-/etc/kubernetes/kubelet.conf /etc/kubernetes/bootstrap-kubelet.conf /etc/kubernetes/*admin.conf
-/etc/kubernetes/pki/*.key /var/lib/kubelet/pki/kubelet-client-current.pem /var/lib/kubelet/pki/kubelet.key
-/etc/rancher/node/password /var/lib/rancher/*/agent/client-kubelet.key /var/lib/rancher/*/server/token
-""".split()
 _SYSCTLS = """
 net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables net.bridge.bridge-nf-call-ip6tables vm.overcommit_memory
 vm.panic_on_oom kernel.panic kernel.panic_on_oops kernel.keys.root_maxkeys kernel.keys.root_maxbytes
@@ -26,7 +20,22 @@ _KUBECONFIG = "/etc/kubernetes/kubelet.conf"
 _ROTATED = "/var/lib/kubelet/pki/kubelet-client-current.pem"
 
 
-def observe_kernel(disk: DiskFiles) -> dict[str, Any]:
+class RunningKernel(TypedDict):
+    container: bool
+    sysctls: dict[str, str | None]
+    swaps: list[str]
+    modules: list[str]
+    controllers: list[str]
+
+
+class ClientCertificate(TypedDict):
+    path: str
+    not_before: float
+    not_after: float
+    now: float
+
+
+def observe_kernel(disk: Source) -> RunningKernel:
     def read(path: str) -> str:
         return (disk.read_text(path) or "").strip()
 
@@ -40,13 +49,13 @@ def observe_kernel(disk: DiskFiles) -> dict[str, Any]:
     }
 
 
-def built_in_modules(disk: DiskFiles) -> list[str]:
+def built_in_modules(disk: Source) -> list[str]:
     """Those that every installed kernel has built in."""
     lists = [disk.read_text(path) or "" for path in disk.glob("/lib/modules/*/modules.builtin")]
     return [name for name in MODULES if lists and all(f"/{name}.ko" in text for text in lists)]
 
 
-def client_certificate(disk: DiskFiles) -> dict[str, Any] | None:
+def client_certificate(disk: Source) -> ClientCertificate | None:
     """The one that kubelet.conf names or holds. Its key is in the same file, so only the dates are sent."""
     config = disk.read_text(_KUBECONFIG) or ""
     named = re.search(r"""client-certificate["']?:[ \t]*["']?([^\s"',}]+)""", config)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import time
-from typing import Any, Iterator
+from typing import Iterator, TypedDict
 
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 from .._host.resolv_conf import address_in
 
 _ASSIGNMENTS = ("/run/NetworkManager/devices/*", "/run/systemd/netif/leases/*", "/var/lib/NetworkManager/internal*")
@@ -18,15 +18,24 @@ _STATEMENT = re.compile(
 )
 
 
+class Offer(TypedDict):
+    servers: list[str]
+    addresses: list[str]
+
+
+class Lease(Offer):
+    path: str
+
+
 def _addresses(values: list[str]) -> list[str]:
     return [address for value in values for address in map(address_in, re.split(r"[\s,;]+", value)) if address]
 
 
-def parse_assignments(text: str) -> dict[str, Any]:
+def parse_assignments(text: str) -> Offer:
     return {"servers": _addresses(_SERVERS.findall(text)), "addresses": _addresses(_ADDRESS.findall(text))}
 
 
-def parse_dhclient(text: str, now: float | None) -> Iterator[dict[str, Any]]:
+def parse_dhclient(text: str, now: float | None) -> Iterator[Offer]:
     """dhclient appends, so the last lease of each interface counts. With `now`, only while it lasts."""
     last = {}
     parts = re.split(r"^[ \t]*(lease6?)[ \t]*\{", text, flags=re.MULTILINE)
@@ -47,9 +56,9 @@ def _has_expired(expire: str, now: float) -> bool:
     return len(numbers) == 7 and tuple(numbers[1:]) < time.gmtime(now)[:6]
 
 
-def find_leases(disk: DiskFiles, booted: bool) -> list[dict[str, Any]]:
+def find_leases(disk: Source, booted: bool) -> list[Lease]:
     """A disk that is not running keeps its last lease, however old."""
-    found = []
+    found: list[Lease] = []
     for pattern in (*_ASSIGNMENTS, *_DHCLIENT):
         for path in filter(disk.is_file, disk.glob(pattern)):
             text = disk.read_text(path) or ""

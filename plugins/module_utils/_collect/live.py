@@ -6,7 +6,7 @@ import os
 import re
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypedDict
 
 from .._core.errors import Undecidable
 from .._core.process import run
@@ -21,6 +21,28 @@ _AS_LOADED = ("ExecStart", "Environment", "EnvironmentFiles")
 _ANSWERS_AS = {"cri_dockerd": "cri-dockerd", "rancher": "containerd"}
 
 
+class Service(TypedDict):
+    """The controller's `Running` explains the fields."""
+
+    state: str
+    detail: str
+    result: str
+    restarts: int
+    pid: int
+    started: float
+    argv: list[str]
+    as_loaded: dict[str, str] | None
+    answer: dict[str, Any] | None
+
+
+class Live(TypedDict):
+    services: dict[str, Service]
+    runs_pods: bool
+    cgroup_mode: str
+    command_line: list[str]
+    now: float
+
+
 def _read(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="surrogateescape") as stream:
@@ -29,7 +51,7 @@ def _read(path: str) -> str:
         return ""
 
 
-def observe(units: Units) -> dict[str, Any]:
+def observe(units: Units) -> Live:
     """Raises Undecidable when systemd does not answer."""
     owners = {
         units.canonical(unit): name for name, known in DAEMONS.items() for unit in known.units if units.exists(unit)
@@ -43,7 +65,7 @@ def observe(units: Units) -> dict[str, Any]:
         elif service["pid"]:
             socket = _socket_of(service["pid"], DAEMONS[owners[unit]].socket)
             service["answer"] = describe(_ANSWERS_AS.get(owners[unit], owners[unit]), socket, ANSWER_SECONDS)
-    answered = any((service.get("answer") or {}).get("pods") for service in services.values())
+    answered = any((service["answer"] or {}).get("pods") for service in services.values())
     return {
         "services": services,
         "runs_pods": answered or runs_pods(),
@@ -53,7 +75,7 @@ def observe(units: Units) -> dict[str, Any]:
     }
 
 
-def _service(properties: dict[str, str]) -> dict[str, Any]:
+def _service(properties: dict[str, str]) -> Service:
     pid = int(properties.get("MainPID") or 0)
     fields = _read(f"/proc/{pid}/stat").rpartition(")")[2].split() if pid else []
     stale = properties.get("NeedDaemonReload") == "yes"
@@ -67,6 +89,7 @@ def _service(properties: dict[str, str]) -> dict[str, Any]:
         "started": time.time() - age,
         "argv": _read(f"/proc/{pid}/cmdline").split("\0")[:-1] if fields else [],
         "as_loaded": {name: properties.get(name, "") for name in _AS_LOADED} if stale else None,
+        "answer": None,
     }
 
 
@@ -85,7 +108,7 @@ def _socket_of(pid: int, usual: str) -> str:
     return usual
 
 
-def _kubelet_driver(service: dict[str, Any]) -> str | None:
+def _kubelet_driver(service: Service) -> str | None:
     """Each driver names the pods' cgroup differently. After a change both exist, and the log decides."""
     trees = {"systemd": "kubepods.slice", "cgroupfs": "kubepods"}
     roots = ("/sys/fs/cgroup", "/sys/fs/cgroup/memory")

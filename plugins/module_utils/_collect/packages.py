@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .._core.errors import NodereadyError
 from .._core.process import run
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 
 DPKG_STATUS = "/var/lib/dpkg/status"
 RPM_FOLDERS = ("/usr/lib/sysimage/rpm", "/usr/share/rpm", "/var/lib/rpm")
@@ -27,7 +27,7 @@ class Package(NamedTuple):
 
 
 class Packages:
-    def __init__(self, disk: DiskFiles) -> None:
+    def __init__(self, disk: Source) -> None:
         self.disk = disk
 
     def owner(self, names: tuple[str, ...], program: str | None) -> Package | None:
@@ -92,12 +92,13 @@ class Packages:
             from urllib.parse import quote
         except ImportError:
             return None
-        # immutable: take no lock and create no journal on a disk that we only read.
-        address = f"file:{quote(self.disk.host_path(self.disk.resolve(path)))}?mode=ro&immutable=1"
         query = "SELECT blob FROM Packages JOIN Name USING (hnum) WHERE key = ?"
         try:
-            with closing(sqlite3.connect(address, uri=True)) as database:
-                row = database.execute(query, (name,)).fetchone()
+            with self.disk.local_name(path) as local:
+                # immutable: take no lock and create no journal on a disk that we only read.
+                address = f"file:{quote(local)}?mode=ro&immutable=1"
+                with closing(sqlite3.connect(address, uri=True)) as database:
+                    row = database.execute(query, (name,)).fetchone()
             return _rpm_package(row[0], path) if row else None
         except (sqlite3.Error, struct.error, LookupError, TypeError):
             return None

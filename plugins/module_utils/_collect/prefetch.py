@@ -12,31 +12,15 @@ from typing import Iterable
 
 from .._core.errors import NodereadyError
 from .._fs.files import Files
+from .._fs.masked import read_masked
+from .._host.conf_files import conf_files
 from .._host.daemons import DAEMONS
 from .._host.kernel import next_command_line
 from .._systemd.graph import BootGraph
 from .._systemd.launch import find_launch, locate
 from .._systemd.service import resolve_service
 from .._systemd.units import ADMIN_FOLDER, Units
-
-READ = """
-/etc/os-release /usr/lib/os-release /etc/default/kubelet /etc/sysconfig/kubelet /etc/default/docker
-/etc/sysconfig/docker /etc/docker/daemon.json /etc/containerd/config.toml /etc/crio/crio.conf
-/var/lib/kubelet/config.yaml /etc/eks/containerd/containerd-config.toml /etc/rancher/*/config.yaml
-/etc/rancher/*/config.yaml.d/*.yaml /var/lib/rancher/*/agent/etc/containerd/config*
-/var/lib/rancher/*/agent/etc/kubelet.conf.d/*.conf /run/nodeready-base-image
-""".split()
-TREES = "/etc/containerd/conf.d /etc/crio/crio.conf.d /etc/nodeready".split()
-STAT = """
-/etc/kubernetes/kubelet.conf /etc/kubernetes/kubelet.env /var/lib/kubelet/pki /etc/eks/bootstrap.sh /etc/eksctl
-/etc/machine-config-daemon /etc/cloud/cloud-init.disabled /etc/containerd/*.json /etc/kubernetes/pki/ca.crt
-/etc/kubernetes/ssl/ca.crt /etc/kubernetes/kubelet-ca.crt
-""".split()
-PROGRAMS = "kubeadm nodeadm curl crictl ctr docker runc".split()
-UNITS = """
-kubeadm.service nodeready-gate.service cloud-init.target cloud-config.target cloud-final.service cloud-config.service
-cloud-init.service cloud-init-network.service docker.socket cri-docker.socket
-""".split()
+from .paths import Paths
 
 _CONFIG_FLAG = re.compile(r"--?(?:c|config|config-file|config-dir)")
 _FILE_FLAG = re.compile(
@@ -69,12 +53,19 @@ def fetch_matching(files: Files, patterns: Iterable[str], operation: str = "read
     return found
 
 
-def prefetch(files: Files, units: Units) -> dict[str, str]:
+def prefetch(files: Files, units: Units, paths: Paths) -> dict[str, str]:
     """Gives the path of each daemon's program."""
     files.entry("/")
-    configs = fetch_matching(files, READ)
-    fetch_matching(files, TREES, "tree")
-    fetch_matching(files, STAT, "stat")
+    configs = fetch_matching(files, paths.read)
+    fetch_matching(files, paths.tree, "tree")
+    fetch_matching(files, paths.stat, "stat")
+    for path in fetch_matching(files, paths.masked, "stat"):
+        with suppress(NodereadyError):
+            read_masked(files, path)
+    for folder in paths.conf:
+        with suppress(NodereadyError):
+            for path in conf_files(files, folder):
+                fetch(files, "read", path)
     programs = {}
     for name, known in DAEMONS.items():
         with suppress(NodereadyError):
@@ -84,10 +75,10 @@ def prefetch(files: Files, units: Units) -> dict[str, str]:
                 programs[name] = next(filter(None, located))
     _follow_imports(files, configs)
     with suppress(NodereadyError):
-        for program in PROGRAMS:
+        for program in paths.programs:
             locate(files, program)
         next_command_line(files)
-        _boot(files, units)
+        _boot(files, units, paths.units)
     return programs
 
 
@@ -120,12 +111,14 @@ def _follow_imports(files: Files, configs: list[str]) -> None:
             seen.update(found)
 
 
-def _boot(files: Files, units: Units) -> None:
-    watched = [*UNITS, *(unit for known in DAEMONS.values() for unit in known.units)]
+def _boot(files: Files, units: Units, declared: Iterable[str]) -> None:
+    watched = [*declared, *(unit for known in DAEMONS.values() for unit in known.units)]
     BootGraph(units, also=tuple(watched))
     for unit in watched:
         for folder in units.folders_of(unit):
             fetch(files, "tree", folder)
+        for wanted, _ in units.linked(unit, ".wants"):
+            units.get(wanted)
     # Drop-ins that were meant for one of these units and sit where systemd does not look.
     stems = tuple(name.partition(".")[0] for name in watched)
     for name in files.listdir(ADMIN_FOLDER):

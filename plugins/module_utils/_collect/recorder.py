@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import Any
+from typing import Any, Callable, TypeVar
 
 from .._core.errors import Unreadable
-from .._fs.disk import DiskFiles
-from .._fs.files import Entry
+from .._fs.files import Entry, Files
 from .._fs.masked import mask
+
+T = TypeVar("T")
 
 MAX_RECORDED_BYTES = 64 * 1024 * 1024
 _HASH_FILES = ("shadow-", "gshadow-")
@@ -18,40 +19,38 @@ _KEY_MATERIAL = re.compile(rb"PRIVATE KEY-----|client-key-data")
 _NETPLAN_SECRETS = re.compile(rb"""(?:password|keys?|pin|psk|secret|passthrough)["']?\s*:""")
 
 
-class Recorder(DiskFiles):
-    def __init__(self, root: str) -> None:
-        super().__init__(root)
+class Recorder(Files):
+    def __init__(self, source: Files) -> None:
+        super().__init__()
+        self._source = source
+        self._entries: dict[str, Entry | None] = {}
+        self._listings: dict[str, list[str]] = {}
         self._contents: dict[str, bytes] = {}
         self._problems: dict[str, str] = {}
         self._size = 0
 
     def entry(self, real: str) -> Entry | None:
-        try:
-            return super().entry(real)
-        except Unreadable as problem:
-            self._problems[real] = problem.cause
-            raise
+        return self._noted(self._entries, self._source.entry, real)
 
     def names(self, real: str) -> list[str]:
-        try:
-            return super().names(real)
-        except Unreadable as problem:
-            self._problems[real] = problem.cause
-            raise
+        return self._noted(self._listings, self._source.names, real)
 
     def content(self, real: str) -> bytes:
-        if real not in self._contents:
+        return self._noted(self._contents, self._shareable, real)
+
+    def _noted(self, notes: dict[str, T], read: Callable[[str], T], real: str) -> T:
+        if real not in notes:
             try:
-                self._contents[real] = self._shareable(real)
+                notes[real] = read(real)
             except Unreadable as problem:
                 self._problems[real] = problem.cause
                 raise
-        return self._contents[real]
+        return notes[real]
 
     def _shareable(self, real: str) -> bytes:
         if self._size > MAX_RECORDED_BYTES:
             raise Unreadable(real, f"more than {MAX_RECORDED_BYTES} bytes of configuration were read already")
-        data = mask(real, super().content(real))
+        data = mask(real, self._source.content(real))
         secret = _KEY_MATERIAL.search(data) or ("/netplan/" in real and _NETPLAN_SECRETS.search(data))
         if secret or posixpath.basename(real) in _HASH_FILES:
             raise Unreadable(real, "it holds keys or password hashes, which stay on the node")
@@ -60,8 +59,8 @@ class Recorder(DiskFiles):
 
     def to_wire(self) -> dict[str, Any]:
         return {
-            "entries": self.entries,
-            "listings": self.listings,
+            "entries": self._entries,
+            "listings": self._listings,
             "contents": {real: data.decode("latin-1") for real, data in self._contents.items()},
             "problems": self._problems,
         }

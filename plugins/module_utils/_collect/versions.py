@@ -7,12 +7,12 @@ import re
 import struct
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import TypedDict
 
 from .._core.errors import NodereadyError
 from .._core.process import run
 from .._core.version import parse_version
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 from .._host.daemons import DAEMONS
 from .packages import Packages
 
@@ -33,10 +33,15 @@ _PATTERNS = {
 }
 
 
-def find_versions(disk: DiskFiles, programs: dict[str, str]) -> dict[str, Any]:
-    """{name: {version, source}} for what could be found out."""
+class Installed(TypedDict):
+    version: str
+    source: str
+
+
+def find_versions(disk: Source, programs: dict[str, str]) -> dict[str, Installed]:
+    """By name, for what could be found out."""
     packages = Packages(disk)
-    found = {}
+    found: dict[str, Installed] = {}
     for name, program in programs.items():
         package = packages.owner(DAEMONS[name].packages, program)
         with suppress(NodereadyError, OSError, ValueError):
@@ -54,12 +59,14 @@ def find_versions(disk: DiskFiles, programs: dict[str, str]) -> dict[str, Any]:
     return found
 
 
-def _stamped(disk: DiskFiles, name: str, program: str) -> str | None:
+def _stamped(disk: Source, name: str, program: str) -> str | None:
     """None unless the bytes leave no doubt."""
     entry = disk.stat(program)
     if entry is None or not 0 < entry.size <= MAX_PROGRAM_BYTES:
         return None
-    with disk.open(program) as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+    with disk.local_name(program) as local, open(local, "rb") as stream:
+        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    with data:
         dots = [dot.start() for dot in islice(_FIRST_DOT.finditer(data, *_read_only_data(data)), _MAX_CANDIDATES)]
         candidates = [data[max(at - 4, 0) : at + 70] for at in dots]
     for pattern in _PATTERNS[name] if len(candidates) < _MAX_CANDIDATES else ():
@@ -82,7 +89,7 @@ def _read_only_data(data: mmap.mmap) -> tuple[int, int]:
     return 0, len(data)
 
 
-def _asked(disk: DiskFiles, program: str) -> str | None:
+def _asked(disk: Source, program: str) -> str | None:
     if not disk.is_live:
         return None
     match = re.search(r"\sv?(\d+\.\d+\.\d+)", run(program, "--version", timeout=5).stdout)

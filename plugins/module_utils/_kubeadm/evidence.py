@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from .._core.errors import Undecidable
 from .._core.process import run
 from .._cri.probe import Answer
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 from .endpoints import Reach
 from .logs import tail
 from .masking import mask
@@ -55,7 +55,7 @@ def kubelet_journal(since: int) -> tuple[str, ...]:
     return _useful(journal("kubelet.service", since))
 
 
-def crashed_pods(files: DiskFiles, since: int) -> tuple[Crash, ...]:
+def crashed_pods(files: Source, since: int) -> tuple[Crash, ...]:
     """The kubelet numbers a container's logs by its restarts. It keeps the last that ended, and the running one."""
     crashes = []
     for pod in CONTROL_PLANE_PODS:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TypedDict
 
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 from . import record
 from .logs import CLOUD_INIT_OUTPUT, GAVE_UP, KUBEADM_UNIT_PATH, tail
 
 
-def last_run(files: DiskFiles, booted: bool) -> dict[str, Any] | None:
+class LastRun(TypedDict):
+    what: str
+    path: str
+    causes: list[tuple[str, str]]  # id and message; none while kubeadm still runs
+
+
+def last_run(files: Source, booted: bool) -> LastRun | None:
     """None unless a bootstrap is running, or has failed and nothing has joined the node since."""
     status = record.read_status(files)
     if not (status.state != record.SUCCEEDED if status else _may_have_failed(files, booted)):
@@ -20,7 +26,7 @@ def last_run(files: DiskFiles, booted: bool) -> dict[str, Any] | None:
     return post_mortem(files, booted, status)
 
 
-def _may_have_failed(files: DiskFiles, booted: bool) -> bool:
+def _may_have_failed(files: Source, booted: bool) -> bool:
     if files.exists(record.KUBELET_CONF):
         return False
     return (booted and files.exists(KUBEADM_UNIT_PATH)) or any(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .._core.errors import FileProblem
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 
 CLOUD_INIT_OUTPUT = "/var/log/cloud-init-output.log"
 KUBEADM_UNIT_PATH = "/etc/systemd/system/kubeadm.service"
@@ -13,7 +13,7 @@ GAVE_UP = "error execution phase "
 _TAIL_BYTES = 256 * 1024
 
 
-def tail(files: DiskFiles, path: str) -> list[str]:
+def tail(files: Source, path: str) -> list[str]:
     """The last lines of a log of any size; none if it cannot be read."""
     try:
         with files.open(path) as stream:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Iterable
+from typing import Iterable
 
 from .._core.findings import Finding
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 from . import record, rules
 from .diagnosis import diagnose
 from .evidence import Evidence, crashed_pods, journal, kubelet_journal
+from .last_run import LastRun
 from .logs import CLOUD_INIT_OUTPUT, GAVE_UP, KUBEADM_UNIT_PATH, tail
 from .masking import mask
 from .membership import failure_stands
@@ -21,7 +22,7 @@ _KUBEADM_GAVE_UP = re.compile(f"(error: )?{GAVE_UP}")
 _KUBEADM_BEGAN = re.compile(r"\[preflight\] Running pre-flight checks$")
 
 
-def post_mortem(files: DiskFiles, booted: bool, status: record.Status | None) -> dict[str, Any] | None:
+def post_mortem(files: Source, booted: bool, status: record.Status | None) -> LastRun | None:
     if status is None:
         return _unguarded(files, booted)
     if record.is_in_progress(status, files) and status.state == record.RUNNING:
@@ -42,7 +43,7 @@ def post_mortem(files: DiskFiles, booted: bool, status: record.Status | None) ->
     return _summary(f"kubeadm {status.command} {ending} in phase {phase}", record.STATUS_PATH, causes)
 
 
-def _unguarded(files: DiskFiles, booted: bool) -> dict[str, Any] | None:
+def _unguarded(files: Source, booted: bool) -> LastRun | None:
     """Without the guard there is still kubeadm's own output, if it gave up by itself."""
     outputs = {CLOUD_INIT_OUTPUT: tail(files, CLOUD_INIT_OUTPUT)}
     if booted and files.exists(KUBEADM_UNIT_PATH):
@@ -61,7 +62,7 @@ def _progress(lines: Iterable[str]) -> Progress:
     return Progress(lines=(mask(line[:4096]) for line in lines))
 
 
-def _diagnose(files: DiskFiles, booted: bool, progress: Progress, status: record.Status) -> list[Finding]:
+def _diagnose(files: Source, booted: bool, progress: Progress, status: record.Status) -> list[Finding]:
     kubelet_ran = progress.phase in KUBELET_PHASES
     return diagnose(
         Evidence(
@@ -74,5 +75,5 @@ def _diagnose(files: DiskFiles, booted: bool, progress: Progress, status: record
     )
 
 
-def _summary(what: str, path: str, causes: dict[str, str]) -> dict[str, Any]:
-    return {"what": what, "path": path, "causes": [[cause, mask(message)] for cause, message in causes.items()]}
+def _summary(what: str, path: str, causes: dict[str, str]) -> LastRun:
+    return {"what": what, "path": path, "causes": [(cause, mask(message)) for cause, message in causes.items()]}

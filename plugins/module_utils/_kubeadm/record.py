@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, fields
 from .._core.errors import FileProblem
 from .._fs.disk import DiskFiles
 from .._fs.files import Files
+from .._fs.source import Source
 
 FORMAT = 1
 STATUS_PATH = "/var/lib/nodeready/bootstrap.json"
@@ -44,7 +45,7 @@ def boot_id(files: Files) -> str:
     return (files.read_text("/proc/sys/kernel/random/boot_id") or "").strip()
 
 
-def is_in_progress(status: Status, files: DiskFiles) -> bool:
+def is_in_progress(status: Status, files: Source) -> bool:
     if status.state not in (RUNNING, OVERDUE) or not files.is_live or status.boot_id != boot_id(files):
         return False
     return files.exists(f"/proc/{status.pid}")

@@ -84,7 +84,7 @@ class Services:
     def drivers(self) -> dict[str, str]:
         """Of the watched units that say which one they run with."""
         services = observe(Units(DiskFiles("/"), "all"))["services"]
-        answers = {unit: services.get(unit, {}).get("answer") or {} for unit in self.cycle.watch}
+        answers = {unit: services[unit]["answer"] or {} for unit in self.cycle.watch if unit in services}
         return {unit: answer["cgroup_driver"] for unit, answer in answers.items() if answer.get("cgroup_driver")}
 
     def last_words(self, unit: str) -> str:

@@ -7,10 +7,10 @@ from typing import Iterable
 
 from .._core.errors import NodereadyError, Undecidable
 from .._core.process import run
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 
 
-def is_running(disk: DiskFiles) -> bool:
+def is_running(disk: Source) -> bool:
     """False for any root but /, and in a chroot, whose /run may be the build host's."""
     if not disk.is_live or not os.path.isdir("/run/systemd/system"):
         return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import Finding, Rule
 from ...module_utils._systemd.cycles import describe_cycle, find_cycles
 from .._boot.edits import (
@@ -16,6 +17,7 @@ from .._boot.edits import (
     protect_from_oom,
     starts_late,
 )
+from .._boot.gate import GATE_SCRIPT_PATH, GATE_UNIT
 from .._components.host.cloud_init import FINAL_STAGE
 from .._components.node import Node
 
@@ -45,6 +47,7 @@ NOT_ENABLED = Rule(
     "The kubelet or its runtime is masked or is not part of the boot, so the node does not come back from a reboot.",
     "Unmask and enable the unit, unless something else starts it at every boot.",
 )
+PREFETCH = Paths(read=(GATE_SCRIPT_PATH,), programs=("curl", "crictl"), units=(GATE_UNIT,))
 
 
 def cycles(node: Node) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import SEVERITIES, Finding, Rule, Unknown
 from ...module_utils._core.origin import Origin
 from ...module_utils._secrets.redact import HIDDEN
@@ -62,6 +63,9 @@ _DECIDES_A_BOOT = re.compile(
 _SETTINGS_SHOWN = 12
 # The same stage under its name from cloud-init 24.3.
 _RENAMED = {"cloud-init-network.service": "cloud-init.service"}
+# Packer runs a failed play again on the half-built machine. /run outlasts that, and is no part of the image.
+FIRST_SIGHT = "/run/nodeready-base-image"
+PREFETCH = Paths(read=(FIRST_SIGHT,))
 
 
 def compare(old: Baseline, new: Baseline) -> tuple[list[Finding], list[Unknown]]:

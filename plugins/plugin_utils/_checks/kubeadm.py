@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...module_utils._collect import probes
+from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import Finding, Rule
 from ...module_utils._core.origin import Origin
 from ...module_utils._kubeadm import rules
@@ -27,10 +29,11 @@ _CAUSED_BY = {
     rules.KUBELET_FAILING.id: ("cgroup", "kubelet", "unit", "host"),
     rules.ENDPOINT_UNRESOLVABLE.id: ("dns",),
 }
+PREFETCH = Paths(tree=("/etc/nodeready",), units=("kubeadm.service",))
 
 
 def last_bootstrap(node: Node) -> Iterator[Finding]:
-    last = node.fact("bootstrap")
+    last = node.fact(probes.BOOTSTRAP)
     if last is None:
         return
     origin = Origin(last["path"])

@@ -15,16 +15,13 @@ from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from .._baseline import storage
 from .._baseline.capture import capture
 from .._baseline.model import Baseline
-from .._checks.drift import compare
+from .._checks.drift import FIRST_SIGHT, compare
 from .._checks.runner import Verdict
 from .._components.node import Node
 from .._formats import yaml_file
 from .._plan.waivers import Waivers
 from .._session.session import Session
 from .audit import audit_node, describe_findings
-
-# Packer runs a failed play again on the half-built machine. /run outlasts that, and is no part of the image.
-FIRST_SIGHT = "/run/nodeready-base-image"
 
 
 class _Gate:

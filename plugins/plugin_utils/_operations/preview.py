@@ -71,7 +71,7 @@ def _upgrades(node: Node) -> dict[str, str]:
     """The installed version of each program for which `versions` names another. `1.34` is no other than 1.34.3."""
     found = {}
     for name, text in node.options.versions.items():
-        installed = parse_version((node.facts.get("versions") or {}).get(name, {}).get("version", ""))
+        installed = node.installed_version(name)
         wanted, numbers = parse_version(text), text.count(".") + 1
         if installed and wanted and installed[:numbers] != wanted[:numbers]:
             found[name] = str(installed)

@@ -7,9 +7,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
 from ...module_utils._apply.transaction import Stale
+from ...module_utils._collect.probes import INTERRUPTED
 from ...module_utils._core.errors import NodereadyError
 from ...module_utils._fs.diff import diff_of
 from ...module_utils._fs.snapshot import Snapshot
+from .._checks.catalog import usual_paths
 from .._components.base.options import Options
 from .._components.node import Node
 from .._plan.plan import Plan
@@ -42,7 +44,7 @@ class Session:
         """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files."""
         options = Options.from_arguments(self.arguments)
         for _ in range(MAX_ROUND_TRIPS):
-            reply = self.call("_collect", fetch=sorted(self._fetch), options=asdict(options))
+            reply = self.call("_collect", paths=usual_paths(), fetch=sorted(self._fetch), options=asdict(options))
             recording = Recording(reply["files"])
             try:
                 result = work(Node(Snapshot(recording), reply["facts"], options))
@@ -82,7 +84,7 @@ class Session:
         self, node: Node, decide: Callable[[Node], tuple[Plan, dict[str, Any]]]
     ) -> tuple[dict[str, Any] | None, dict[str, Any]]:
         """The request for `_apply`: None when there is nothing to do, and empty when it must first recover."""
-        if node.facts.get("interrupted") and not self.check_mode:
+        if node.known_fact(INTERRUPTED) and not self.check_mode:
             return {}, {}
         plan, details = decide(node)
         result = {

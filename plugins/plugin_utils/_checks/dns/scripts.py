@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from functools import partial
 
+from ....module_utils._collect import probes
 from ....module_utils._core.errors import Refusal
 from ....module_utils._core.findings import Finding, Rule
 from ....module_utils._core.origin import Origin
@@ -50,7 +51,7 @@ def _make_runnable(path: str, mode: int, root: int, files: Snapshot) -> None:
 
 
 def scripts(node: Node) -> Iterator[Finding]:
-    facts = node.fact("dns")
+    facts = node.fact(probes.DNS)
     # In a tree that an ordinary user has unpacked, that user stands for root.
     etc = node.files.stat("/etc")
     root = etc.uid if etc and not node.booted else 0
@@ -68,8 +69,8 @@ def scripts(node: Node) -> Iterator[Finding]:
                 on_request=entry.uid != root or bool(entry.mode & stat.S_IWOTH),
             )
         # The machine that mounts a disk shows a type that its own policy lacks as unlabeled_t.
-        readable = label and (node.booted or label != "unlabeled_t")
-        if facts["enforcing"] and readable and not _EXECUTABLE_TYPES.fullmatch(label):
+        readable = node.booted or label != "unlabeled_t"
+        if facts["enforcing"] and label and readable and not _EXECUTABLE_TYPES.fullmatch(label):
             message = f"{path} has the SELinux type {label[:60]}, not that of a dispatcher script."
             yield DISPATCHER_MISLABELLED.found(message, Origin(path), severity=severity)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from ....module_utils._collect import probes
 from ....module_utils._collect.lookup import RESOLVED
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._host.resolv_conf import is_loopback
@@ -87,7 +88,7 @@ def _corrected_since(strays: Strays, generated: str) -> bool:
 
 
 def lookups(node: Node) -> Iterator[Finding | Unknown]:
-    outcomes = node.fact("lookups")
+    outcomes = node.fact(probes.LOOKUPS)
     if outcomes is None:
         return
     servers, strays = Resolver(node).servers, Strays(node)

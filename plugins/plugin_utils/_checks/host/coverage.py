@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ....module_utils._collect import probes
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._core.origin import Origin
 from ..._components.node import Node
@@ -32,7 +33,7 @@ def releases(node: Node) -> Iterator[Unknown]:
 
 
 def interrupted_changes(node: Node) -> Iterator[Finding]:
-    for name in node.fact("interrupted") or ():
+    for name in node.fact(probes.INTERRUPTED) or ():
         yield INTERRUPTED_CHANGE.found("A change was interrupted.", Origin(f"/var/lib/nodeready/backups/{name}"))
 
 

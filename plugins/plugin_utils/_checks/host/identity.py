@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
 
-from ....module_utils._collect.host import CREDENTIALS, MACHINE_IDS
+from ....module_utils._collect import probes
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.findings import Finding, Rule
 from ....module_utils._core.origin import Origin
 from ....module_utils._fs.snapshot import Snapshot
@@ -36,14 +37,22 @@ BAKED_CREDENTIALS = Rule(
     "Delete the file and revoke what it holds. `node_repair` does not, since its backup would keep a copy.",
 )
 _BOOTSTRAP_KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf"
+MACHINE_IDS = ("/etc/machine-id", "/var/lib/dbus/machine-id")
+CREDENTIALS = """
+/etc/kubernetes/kubelet.conf /etc/kubernetes/bootstrap-kubelet.conf /etc/kubernetes/*admin.conf
+/etc/kubernetes/pki/*.key /var/lib/kubelet/pki/kubelet-client-current.pem /var/lib/kubelet/pki/kubelet.key
+/etc/rancher/node/password /var/lib/rancher/*/agent/client-kubelet.key /var/lib/rancher/*/server/token
+""".split()
+PREFETCH = Paths(read=MACHINE_IDS, stat=CREDENTIALS)
 
 
 def certificate(node: Node) -> Iterator[Finding]:
-    found = node.fact("client_certificate") if node.options.purpose == "node" else None
+    found = node.fact(probes.CLIENT_CERTIFICATE) if node.options.purpose == "node" else None
     if not found or found["not_before"] <= found["now"] <= found["not_after"]:
         return
-    verb, limit = ("expired on", "not_after") if found["now"] > found["not_after"] else ("is valid from", "not_before")
-    then, now = (f"{datetime.fromtimestamp(found[key], UTC):%Y-%m-%d %H:%M} UTC" for key in (limit, "now"))
+    expired = found["now"] > found["not_after"]
+    verb, limit = ("expired on", found["not_after"]) if expired else ("is valid from", found["not_before"])
+    then, now = (f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC" for time in (limit, found["now"]))
     message = f"The kubelet's client certificate {verb} {then}, and the clock says {now}."
     severity = "warning" if node.files.exists(_BOOTSTRAP_KUBECONFIG) else "error"
     yield CERTIFICATE_EXPIRED.found(message, Origin(found["path"]), severity=severity)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from ....module_utils._collect import probes
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._core.origin import Origin, Setting
-from ..._components.host.prerequisites import SYSCTL_UNIT, in_container, running_kernel, sets_up_kernel, to_restart
+from ..._components.host.prerequisites import SYSCTL_UNIT, in_container, sets_up_kernel, to_restart
 from ..._components.host.sysctl import BRIDGE_KEYS, FORWARDING, Sysctls, number, set_sysctl
 from ..._components.node import Node
 
@@ -52,8 +53,8 @@ _LEGACY_FILE = "/etc/sysctl.conf"
 
 
 def _now(node: Node, key: str) -> int | None:
-    kernel = running_kernel(node)
-    return number(kernel.sysctls[key]) if kernel else None
+    kernel = node.fact(probes.KERNEL)
+    return number(kernel["sysctls"][key]) if kernel else None
 
 
 def _wrong(rule: Rule, node: Node, key: str, wanted: int, found: Setting | None, **details: str) -> Finding:
@@ -122,7 +123,11 @@ def protected_parameters(node: Node) -> Iterator[Finding]:
 
 
 def running_parameters(node: Node) -> Iterator[Finding]:
-    if not running_kernel(node) or not node.kubelet.installed or (node.layout.finished_by and not node.kubelet.joined):
+    if (
+        not node.fact(probes.KERNEL)
+        or not node.kubelet.installed
+        or (node.layout.finished_by and not node.kubelet.joined)
+    ):
         return
     sysctls = Sysctls(node.files)
     needed = {FORWARDING: (1, FORWARDING_OFF)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from ....module_utils._collect import probes
 from ....module_utils._collect.host import MODULES
 from ....module_utils._core.findings import Finding, Rule
 from ....module_utils._core.origin import Origin
@@ -15,7 +16,6 @@ from ..._components.host.prerequisites import (
     MODULES_UNIT,
     SYSCTL_UNIT,
     in_container,
-    running_kernel,
     sets_up_kernel,
     to_restart,
 )
@@ -45,9 +45,9 @@ def modules(node: Node) -> Iterator[Finding]:
     """overlay loads by itself at the first mount, so it only has to be allowed."""
     if not node.kubelet.installed or in_container(node):
         return
-    kernel = running_kernel(node)
+    kernel = node.fact(probes.KERNEL)
     for module in (module for module in MODULES if not kernel_modules.is_built_in(node, module)):
-        loaded = kernel is not None and module in kernel.modules
+        loaded = kernel is not None and module in kernel["modules"]
         now = f"{module} is loaded now, but " if loaded else ""
         if place := kernel_modules.blocked_at(node, module):
             message = f"{now}{place} keeps {module} from loading at boot."

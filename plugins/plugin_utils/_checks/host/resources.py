@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ....module_utils._collect import probes
 from ....module_utils._core.findings import Finding, Rule
 from ....module_utils._core.origin import Origin
-from ..._components.host.prerequisites import in_container, running_kernel
+from ..._components.host.prerequisites import in_container
 from ..._components.host.swap import swap_at_boot
 from ..._components.node import Node
 
@@ -65,8 +66,8 @@ def swap(node: Node) -> Iterator[Finding]:
     sources = [] if not node.kubelet.installed or in_container(node) else list(swap_at_boot(node))
     if not sources or not _refuses_swap(node):
         return
-    kernel = running_kernel(node)
-    on = kernel and kernel.swaps
+    kernel = node.fact(probes.KERNEL)
+    on = kernel and kernel["swaps"]
     tense = "Swap is off now, but the next boot" if kernel and not on else "The boot"
     for source in sources:
         message = f"{tense} turns on the swap {source.name}, and the kubelet's `failSwapOn` is not false."
@@ -77,8 +78,8 @@ def swap(node: Node) -> Iterator[Finding]:
 
 
 def running_swap(node: Node) -> Iterator[Finding]:
-    kernel = running_kernel(node)
-    swaps = kernel.swaps if kernel and node.options.purpose == "node" else ()
+    kernel = node.fact(probes.KERNEL)
+    swaps = kernel["swaps"] if kernel and node.options.purpose == "node" else ()
     # A container sees its host's swap, and whoever joins it must tell kubeadm so anyway.
     if swaps and _refuses_swap(node) and (node.kubelet.joined or not in_container(node)):
         message = f"The swap {', '.join(swaps)} is on, and the kubelet's `failSwapOn` is not false."
@@ -113,11 +114,11 @@ def cgroups(node: Node) -> Iterator[Finding]:
 
 
 def running_cgroups(node: Node) -> Iterator[Finding]:
-    kernel = running_kernel(node)
+    kernel = node.fact(probes.KERNEL)
     if not kernel or not node.live or not node.kubelet.installed or node.options.purpose == "image":
         return
     mode = node.live["cgroup_mode"]
-    if missing := [name for name in _CONTROLLERS[mode] if name not in kernel.controllers]:
+    if missing := [name for name in _CONTROLLERS[mode] if name not in kernel["controllers"]]:
         message = f"The running kernel lacks the cgroup controller {', '.join(missing)}."
         yield CONTROLLER_MISSING.found(message, Origin("/sys/fs/cgroup"))
     after = node.seen("reboot").cgroup_mode

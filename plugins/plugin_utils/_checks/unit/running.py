@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
+from ....module_utils._collect import probes
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._core.origin import Origin, Setting
@@ -52,7 +53,7 @@ _CAUSES = ("cgroup", "unit", "containerd", "docker", "crio", "kubelet", "boot", 
 
 
 def _processes(node: Node) -> Iterator[tuple[Daemon, Running]]:
-    node.fact("live")
+    node.fact(probes.LIVE)
     return ((daemon, daemon.running) for daemon in node.daemons if daemon.running)
 
 

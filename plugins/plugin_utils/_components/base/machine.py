@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar, cast
 
+from ....module_utils._collect.live import Live
+from ....module_utils._collect.paths import Paths
+from ....module_utils._collect.probes import LIVE, VERSIONS, Probe
 from ....module_utils._core.errors import Undecidable, Unreadable
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._core.version import Version, parse_version
@@ -21,8 +24,10 @@ from .options import Options
 from .running import Running, as_loaded
 from .unit_cache import UnitCache
 
+T = TypeVar("T")
 # files: as written, once systemd has reloaded. restart: with units as systemd has them loaded. reboot: without /run.
 View = Literal["files", "restart", "reboot"]
+PREFETCH = Paths(read=("/etc/os-release", "/usr/lib/os-release"))
 
 
 class Machine:
@@ -45,20 +50,23 @@ class Machine:
             other._cache = self._cache
         return other
 
-    def fact(self, name: str) -> Any:
-        """A probe's result. Raises Undecidable when the probe failed."""
-        if name in self.facts["failed"]:
-            raise Undecidable(self.facts["failed"][name])
-        return self.facts.get(name)
+    def fact(self, probe: Probe[T]) -> T:
+        """Raises Undecidable when the probe failed."""
+        if probe.name in self.facts["failed"]:
+            raise Undecidable(self.facts["failed"][probe.name])
+        return cast("T", self.facts[probe.name])
+
+    def known_fact(self, probe: Probe[T]) -> T | None:
+        return self.facts.get(probe.name)
 
     @property
     def booted(self) -> bool:
         return bool(self.facts["booted"])
 
     @property
-    def live(self) -> Mapping[str, Any] | None:
+    def live(self) -> Live | None:
         """None on an unbooted disk, and when systemd did not answer."""
-        return self.facts.get("live")
+        return self.known_fact(LIVE)
 
     @property
     def runs_pods(self) -> bool:
@@ -94,8 +102,13 @@ class Machine:
         return found
 
     def version(self, name: str) -> Version | None:
-        found = (self.facts.get("versions") or {}).get(name, {})
-        return parse_version(self.options.versions.get(name) or found.get("version", ""))
+        assumed = self.options.versions.get(name)
+        return parse_version(assumed) if assumed else self.installed_version(name)
+
+    def installed_version(self, name: str) -> Version | None:
+        """Whatever `versions` says."""
+        found = (self.known_fact(VERSIONS) or {}).get(name)
+        return parse_version(found["version"]) if found else None
 
     def has_program(self, name: str) -> bool:
         return locate(self.files, name) is not None

@@ -6,6 +6,7 @@ import posixpath
 from dataclasses import replace
 from functools import cached_property, partial
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import NodereadyError, Refusal, Undecidable
 from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
@@ -24,6 +25,12 @@ from .sources import DEFAULT_PATH
 EKS_SOURCE = "/etc/eks/containerd/containerd-config.toml"
 # The settings that a flag overrides: applyFlags in cmd/containerd/command/main.go.
 FLAGS = {("grpc", "address"): "address", ("root",): "root", ("state",): "state", ("debug", "level"): "log-level"}
+PREFETCH = Paths(
+    read=(DEFAULT_PATH, EKS_SOURCE),
+    tree=("/etc/containerd/conf.d",),
+    stat=("/etc/containerd/*.json",),
+    programs=("ctr", "runc"),
+)
 
 
 class Containerd(Runtime):

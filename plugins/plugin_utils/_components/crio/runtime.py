@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
 from ..base.runtime import Runtime, socket_path
-from .config import CONMON, MANAGER, CrioConfig
+from .config import CONMON, DEFAULT_FILE, DEFAULT_FOLDER, MANAGER, CrioConfig
 from .edits import set_setting
+
+PREFETCH = Paths(read=(DEFAULT_FILE,), tree=(DEFAULT_FOLDER,))
 
 
 class Crio(CrioConfig, Runtime):

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....module_utils._collect import probes
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._host.conf_files import conf_files
@@ -22,6 +24,14 @@ from ....module_utils._host.resolv_conf import (
 )
 from ....module_utils._systemd.unit_file import Directive, parse_boolean, parse_unit_file
 from ..node import Node
+
+PREFETCH = Paths(
+    read=(
+        *(HOST_FILE, RESOLVED_STUB, RESOLVED_UPSTREAM, MANAGER_UPSTREAM),
+        *("/etc/systemd/resolved.conf", "/etc/NetworkManager/NetworkManager.conf"),
+    ),
+    conf=("NetworkManager/conf.d", "systemd/resolved.conf.d"),
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +98,8 @@ class Resolver:
         # NetworkManager signs the file, so on a running node an unsigned one is not its work.
         if not self.node.booted and self.starts(MANAGER) and self._manager_writes:
             return MANAGER
-        leases = (self.node.facts.get("dns") or {}).get("leases", ())
+        facts = self.node.known_fact(probes.DNS)
+        leases = facts["leases"] if facts else []
         return DHCLIENT if any(lease["path"].startswith("/var/lib/dhc") for lease in leases) else NOBODY
 
     @property
@@ -99,7 +110,7 @@ class Resolver:
     @property
     def _manager_has_let_go(self) -> bool:
         """Its header stays in a file that is now kept by hand, unless a script copies it there."""
-        return not self._manager_writes and not any(each["about_dns"] for each in self.node.fact("dns")["scripts"])
+        return not self._manager_writes and not any(each["about_dns"] for each in self.node.fact(probes.DNS)["scripts"])
 
     def is_the_builders(self, path: str) -> bool:
         """Whether the file tells of the network that an image was built in, and its clones get another."""
@@ -181,7 +192,7 @@ class Resolver:
     @cached_property
     def offered(self) -> dict[str, str]:
         """The lease file of each server. What an image was offered while it was built says nothing about its clones."""
-        leases = [] if self.node.options.purpose == "image" else self.node.fact("dns")["leases"]
+        leases = [] if self.node.options.purpose == "image" else self.node.fact(probes.DNS)["leases"]
         return {server: lease["path"] for lease in leases for server in lease["servers"]}
 
     @cached_property

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ....module_utils._collect import probes
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import Refusal
 from ....module_utils._core.origin import Origin
 from ....module_utils._fs.masked import read_masked
@@ -18,6 +20,14 @@ from ..base.line_edits import line_at, numbered_lines, replace_line
 from .resolver import MANAGER, NOBODY, RESOLVCONF, RESOLVED, Resolver
 
 Rewrite = Callable[[Snapshot, Sequence[str]], None]
+PREFETCH = Paths(
+    read="""/etc/netplan/*.yaml /etc/systemd/network/*.network /etc/systemd/network/*.network.d/*.conf
+    /etc/resolvconf/resolv.conf.d/*""".split(),
+    stat=("/etc/systemd/network/*",),
+    masked="""/etc/NetworkManager/system-connections/* /run/NetworkManager/system-connections/*
+    /usr/lib/NetworkManager/system-connections/* /etc/sysconfig/network-scripts/ifcfg-* /etc/network/interfaces
+    /etc/network/interfaces.d/* /etc/dhcp/dhclient.conf /etc/dhclient.conf""".split(),
+)
 
 
 @dataclass(frozen=True)
@@ -203,7 +213,7 @@ def plain_files(resolver: Resolver) -> Iterator[Source]:
 
 
 def dispatcher_scripts(resolver: Resolver) -> Iterator[Source]:
-    for script in resolver.node.fact("dns")["scripts"]:
+    for script in resolver.node.fact(probes.DNS)["scripts"]:
         for address, line in script["addresses"].items():
             yield Source("the NetworkManager dispatcher script", Origin(script["path"], line), (address,), None)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from ....module_utils._collect import probes
 from ....module_utils._collect.dns import CLOUD_INIT_HEADER
 from ....module_utils._core.errors import NodereadyError, Refusal
 from ....module_utils._fs.snapshot import Snapshot
@@ -36,7 +37,7 @@ class Strays:
 
     @cached_property
     def _own_addresses(self) -> set[str | None]:
-        facts, files = self.node.fact("dns"), self.node.files
+        facts, files = self.node.fact(probes.DNS), self.node.files
         paths = {source.origin.path or "" for source in self.sources}
         texts = (files.read_text(path) or "" for path in paths if path.startswith(_ADDRESSED))
         return {
@@ -87,7 +88,9 @@ class Strays:
 def _is_cloud_inits(node: Node, path: str) -> bool:
     """Its files for systemd-networkd have no header, only these names."""
     named = re.search(r"/(?:\d\d-)?cloud-init[^/]*$", path)
-    signed = path in node.fact("dns")["by_cloud_init"] or CLOUD_INIT_HEADER.search(node.files.read_text(path) or "")
+    signed = path in node.fact(probes.DNS)["by_cloud_init"] or CLOUD_INIT_HEADER.search(
+        node.files.read_text(path) or ""
+    )
     return bool(named or signed)
 
 

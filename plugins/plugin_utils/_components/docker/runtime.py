@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import FileProblem, Refusal, Undecidable
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.snapshot import Snapshot
@@ -33,6 +34,11 @@ LAST_EXEC_OPTION_WINS_FROM = (28,)
 OWN_OOM_SCORE_BEFORE = (20, 10)
 # Mirantis/cri-dockerd: core/docker_service.go.
 REPORTS_DRIVER_FROM = (0, 3, 17)
+PREFETCH = Paths(
+    read=(DEFAULT_CONFIG, "/etc/default/docker", "/etc/sysconfig/docker"),
+    programs=("docker",),
+    units=("docker.socket", "cri-docker.socket"),
+)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.origin import Origin
 from ....module_utils._fs.masked import read_masked
 from ....module_utils._fs.snapshot import Snapshot
@@ -19,6 +20,12 @@ _DATABASES = {"altfiles": "/usr/lib", "usrfiles": "/usr/share/baselayout", "extr
 _LOCKED_USERS_FROM = (257,)  # `u!`
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,30}")
+PREFETCH = Paths(
+    read=("/etc/nsswitch.conf",),
+    masked="""/etc/passwd /etc/group /etc/shadow /etc/gshadow /usr/lib/passwd /usr/lib/group
+    /usr/share/baselayout/passwd /usr/share/baselayout/group""".split(),
+    conf=("sysusers.d",),
+)
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
+from ....module_utils._collect.paths import Paths
 from ..base.machine import Machine
 
 FINAL_STAGE = "cloud-final.service"
 FILES_WRITTEN = "cloud-config.target"
+PREFETCH = Paths(
+    stat=("/etc/cloud/cloud-init.disabled",),
+    units=(
+        FINAL_STAGE,
+        FILES_WRITTEN,
+        "cloud-init.target",
+        "cloud-config.service",
+        "cloud-init.service",
+        "cloud-init-network.service",
+    ),
+)
 
 
 class CloudInit:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from ....module_utils._collect import probes
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.origin import Origin
 from ....module_utils._fs.snapshot import Snapshot
 from ....module_utils._host.conf_files import conf_files
@@ -13,6 +15,7 @@ from .sysctl import HEADER
 
 OWN_FILE = "/etc/modules-load.d/nodeready.conf"
 _DOES_NOTHING = re.compile(r"(?:\S*/)?(?:true|false)|:|exit")
+PREFETCH = Paths(stat=(OWN_FILE,), conf=("modules-load.d", "modprobe.d"))
 
 
 def _is(name: str, module: str) -> bool:
@@ -28,7 +31,7 @@ def _on_command_line(node: Node, module: str, *options: str) -> Origin | None:
 
 
 def is_built_in(node: Node, module: str) -> bool:
-    return module in node.fact("built_in_modules")
+    return module in node.fact(probes.BUILT_IN_MODULES)
 
 
 def listed_at(node: Node, module: str) -> Origin | None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
+from ....module_utils._collect import probes
 from ....module_utils._collect.host import MODULES
 from ....module_utils._fs.snapshot import Snapshot
 from ..node import Node
@@ -14,24 +12,10 @@ from .sysctl import BRIDGE_KEYS, FORWARDING, set_sysctl
 MODULES_UNIT, SYSCTL_UNIT = "systemd-modules-load.service", "systemd-sysctl.service"
 
 
-@dataclass(frozen=True)
-class RunningKernel:
-    container: bool
-    sysctls: Mapping[str, str | None]
-    swaps: Sequence[str]
-    modules: Sequence[str]
-    controllers: Sequence[str]
-
-
-def running_kernel(node: Node) -> RunningKernel | None:
-    observed = node.fact("kernel")
-    return RunningKernel(**observed) if observed else None
-
-
 def in_container(node: Node) -> bool:
     """There the kernel and its modules are the host's, whatever the node's files say."""
-    kernel = running_kernel(node)
-    return kernel is not None and kernel.container
+    kernel = node.fact(probes.KERNEL)
+    return kernel is not None and kernel["container"]
 
 
 def sets_up_kernel(node: Node) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.origin import Origin
 from ....module_utils._fs.snapshot import Snapshot
 from ....module_utils._host.conf_files import conf_files
@@ -21,6 +22,12 @@ FSTAB = "/etc/fstab"
 _SERVICES = ("zramswap.service", "zram-config.service", "dphys-swapfile.service")
 _ZRAM_GENERATOR = "system-generators/zram-generator"
 _TAG = re.compile(r"""(UUID|LABEL|PARTUUID|PARTLABEL)=["']?([^"']*)["']?""")
+PREFETCH = Paths(
+    read=(FSTAB, "/etc/systemd/zram-generator.conf", "/usr/lib/systemd/zram-generator.conf"),
+    stat=("/etc/systemd/system-generators/zram-generator", "/usr/lib/systemd/system-generators/zram-generator"),
+    conf=("systemd/zram-generator.conf.d",),
+    units=("swap.target",),
+)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import Refusal
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.snapshot import Snapshot
@@ -19,6 +20,7 @@ HEADER = "# Managed by nodeready.k8s\n"
 _OWN_NAMES = ("99-nodeready.conf", "zz-nodeready.conf")
 # Two names for one switch in the kernel.
 _SYNONYMS = {FORWARDING: ("net.ipv4.conf.all.forwarding",)}
+PREFETCH = Paths(read=("/etc/sysctl.conf",), conf=("sysctl.d",), units=("systemd-sysctl.service",))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import FileProblem, Undecidable
 from ....module_utils._core.origin import Origin, Setting
 from ..._formats import json_file, yaml_file
@@ -31,6 +32,10 @@ CONFIG_DIR_FROM = (1, 30)
 # kubernetes/kubernetes#99471. Before 1.22 kubeadm copied Docker's driver, and left the default for other runtimes.
 KUBEADM_WRITES_SYSTEMD_FROM = (1, 21)
 KUBEADM_ASKS_DOCKER_BEFORE = (1, 22)
+PREFETCH = Paths(
+    read=("/etc/default/kubelet", "/etc/sysconfig/kubelet", "/var/lib/kubelet/config.yaml"),
+    stat=(KUBEADM_KUBECONFIG, "/var/lib/kubelet/pki", "/etc/kubernetes/pki/ca.crt"),
+)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,17 @@ from __future__ import annotations
 import fnmatch
 from dataclasses import dataclass
 
+from ....module_utils._collect.paths import Paths
 from ....module_utils._host.daemons import DAEMONS
 from ..base.machine import Machine
+
+PREFETCH = Paths(
+    read="""/etc/rancher/*/config.yaml /etc/rancher/*/config.yaml.d/*.yaml
+    /var/lib/rancher/*/agent/etc/containerd/config* /var/lib/rancher/*/agent/etc/kubelet.conf.d/*.conf""".split(),
+    stat="""/etc/kubernetes/kubelet.env /etc/eks/bootstrap.sh /etc/eksctl /etc/machine-config-daemon
+    /etc/kubernetes/ssl/ca.crt /etc/kubernetes/kubelet-ca.crt""".split(),
+    programs=("kubeadm", "nodeadm"),
+)
 
 
 @dataclass(frozen=True)

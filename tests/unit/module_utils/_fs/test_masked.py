@@ -7,6 +7,7 @@ import sys
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._apply import transaction
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.collector import collect
+from ansible_collections.nodeready.k8s.plugins.module_utils._collect.paths import Paths
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.change import Change, Content, fingerprint
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.masked import mask, unmask
@@ -50,7 +51,8 @@ def test_the_collector_sends_no_secret_even_through_a_link(tmp_path):
         "/etc/NetworkManager/dispatcher.d/10-dns": "TOKEN=CANARY\necho nameserver 192.0.2.9\n",
         "/var/lib/dhcp/dhclient.leases": 'lease {\n option vendor "CANARY";\n fixed-address 192.0.2.9;\n}\n',
     }
-    reply = collect({"root": str(write_tree(tmp_path, {**files, **elsewhere, **others}))})
+    root = write_tree(tmp_path, {**files, **elsewhere, **others})
+    reply = collect({"root": str(root), "paths": Paths(read=["/etc/netplan/*"], masked=[*files, "/etc/gshadow"])})
     assert "dns=192.0.2.1;" in reply["files"]["contents"][PROFILE]
     assert "CANARY" not in repr(reply)
 

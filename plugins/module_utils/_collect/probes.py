@@ -1,0 +1,66 @@
+"""The facts that files do not give. `node.fact(DNS)` on the controller has the type that the probe returns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Callable, Generic, NamedTuple, TypeVar
+
+from .._core.errors import Undecidable
+from .._fs.files import Files
+from .._fs.source import Source
+from .._kubeadm.last_run import last_run
+from .._systemd.units import Units
+from .dns import ask_nameservers, observe_dns
+from .host import built_in_modules, client_certificate, observe_kernel
+from .versions import find_versions
+
+if TYPE_CHECKING:
+    from .live import Live
+
+T = TypeVar("T")
+
+
+class Context(NamedTuple):
+    """What a probe works with."""
+
+    files: Files  # whatever is read here goes to the controller
+    disk: Source  # whatever is read here stays on the node
+    units: Units
+    booted: bool  # the root is /, and systemd runs it
+    programs: dict[str, str]
+    options: dict[str, Any]
+    asked_for: list[str]  # the files that the controller wanted beside the usual ones
+
+
+class Probe(Generic[T]):
+    """`observe` gives JSON's types only. A NodereadyError from it becomes the reason why the fact is unknown."""
+
+    def __init__(self, name: str, observe: Callable[[Context], T]) -> None:
+        self.name, self.observe = name, observe
+
+
+def _live(context: Context) -> Live | None:
+    if context.disk.is_live and not context.booted:
+        raise Undecidable("systemd is not running here")
+    if not context.booted:
+        return None
+    from .live import observe  # With the CRI client, which a disk has no use for.
+
+    return observe(context.units)
+
+
+def _interrupted(context: Context) -> list[str]:
+    names = context.disk.listdir("/var/lib/nodeready/backups")
+    return [name for name in names if name.endswith((".writing.json", ".undoing.json"))]
+
+
+VERSIONS = Probe("versions", lambda context: find_versions(context.disk, context.programs))
+LIVE = Probe("live", _live)
+INTERRUPTED = Probe("interrupted", _interrupted)
+DNS = Probe("dns", lambda context: observe_dns(context.files, context.disk, context.booted))
+LOOKUPS = Probe("lookups", lambda context: ask_nameservers(context.disk, context.asked_for, context.options))
+KERNEL = Probe("kernel", lambda context: observe_kernel(context.disk) if context.booted else None)
+BUILT_IN_MODULES = Probe("built_in_modules", lambda context: built_in_modules(context.disk))
+CLIENT_CERTIFICATE = Probe("client_certificate", lambda context: client_certificate(context.disk))
+BOOTSTRAP = Probe("bootstrap", lambda context: last_run(context.disk, context.booted))
+
+PROBES: list[Probe[Any]] = [each for each in list(globals().values()) if isinstance(each, Probe)]
