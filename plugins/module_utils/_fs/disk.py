@@ -50,7 +50,7 @@ class DiskFiles(Source):
             with reading(real):
                 raise
         mode = stat.S_IMODE(found.st_mode)
-        return Entry(kind, mode, found.st_uid, found.st_gid, found.st_size, found.st_mtime, target)
+        return Entry(kind, mode, found.st_uid, found.st_gid, found.st_size, found.st_mtime, target, found.st_nlink)
 
     def names(self, real: str) -> list[str]:
         if real not in self._listings:

@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     size: int = 0
     mtime: float = 0.0
     target: str = ""
+    links: int = 1  # hard links
 
 
 def to_text(data: bytes) -> str:

@@ -73,4 +73,6 @@ def test_rpm_is_read_from_its_sqlite_file(tmp_path):
 
 def test_keys_and_hashes_stay_on_the_node_even_when_asked_for(tmp_path):
     containerd_node(tmp_path, {"/etc/nodeready/a.pem": "-----BEGIN EC PRIVATE KEY-----\nCANARY"})
-    assert "CANARY" not in str(collect({"root": str(tmp_path), "fetch": [["tree", "/etc"]]}))
+    assert "CANARY" not in str(
+        collect({"root": str(tmp_path), "fetch": [["read", "/etc/shadow"], ["tree", "/etc/nodeready"]]})
+    )
