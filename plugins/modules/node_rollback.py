@@ -18,10 +18,14 @@ extends_documentation_fragment:
   - nodeready.k8s.common.reload
 options:
   backup:
-    description: Undo the change with this id, as the module that made it returned in C(backup), instead of the last.
+    description:
+      - Undo the change with this id, as the module that made it returned in C(backup), instead of the last.
+      - A null or empty value, which a task that changed nothing returns, undoes nothing.
     type: str
   run:
-    description: Undo every change that was made with this C(run) label, the newest first.
+    description:
+      - Undo every change that was made with this C(run) label, the newest first.
+      - A null or empty value undoes nothing.
     type: str
   allow_disruption:
     description: While the node runs pods, a change of cgroup driver is undone only when this is V(drain) or V(reboot).
@@ -33,6 +37,10 @@ options:
 EXAMPLES = r"""
 - name: Undo the last repair
   nodeready.k8s.node_rollback:
+
+- name: Undo what one task changed, if it changed anything
+  nodeready.k8s.node_rollback:
+    backup: "{{ repair.backup }}"
 """
 
 RETURN = r"""
@@ -62,7 +70,7 @@ reloaded:
   returned: success
 """
 
-from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.basic import AnsibleFallbackNotFound, AnsibleModule
 
 from ..module_utils._apply.rollback import roll_back
 from ..module_utils._core.errors import NodereadyError
@@ -70,19 +78,27 @@ from ..module_utils._core.findings import DISRUPTIONS
 
 
 def main() -> None:
+    left_out = set()
+
+    def note_absence(option: str) -> None:
+        """In the parameters, null and absent look alike. Only an absent option's fallback is called."""
+        left_out.add(option)
+        raise AnsibleFallbackNotFound
+
     module = AnsibleModule(
         argument_spec={
             "root": {"type": "path", "default": "/"},
-            "backup": {"type": "str"},
-            "run": {"type": "str"},
+            "backup": {"type": "str", "fallback": (note_absence, ["backup"])},
+            "run": {"type": "str", "fallback": (note_absence, ["run"])},
             "allow_disruption": {"type": "str", "choices": list(DISRUPTIONS), "default": "none"},
             "daemon_reload": {"type": "bool", "default": True},
         },
         mutually_exclusive=[("backup", "run")],
         supports_check_mode=True,
     )
+    named = {option: module.params[option] or "" for option in {"backup", "run"} - left_out}
     try:
-        result = roll_back(module.params, check_mode=module.check_mode, diff_mode=module._diff)
+        result = roll_back({**module.params, **named}, check_mode=module.check_mode, diff_mode=module._diff)
     except NodereadyError as error:
         module.fail_json(msg=str(error))
     except OSError as error:

@@ -19,7 +19,7 @@ from .writer import reload_for
 
 def _choose(backups: Backups, backup: str | None, run: str | None) -> list[Backup]:
     """Newest first. Without a name only the very last change counts, so that a second run does nothing."""
-    listing = backups.listing()
+    listing = [] if "" in (backup, run) else backups.listing()
     if backup and not any(identifier.lstrip("0") == backup.lstrip("0") for identifier, _ in listing):
         raise Refusal(f"there is no backup {backup} on this node")
     if backup:
@@ -44,11 +44,14 @@ def _preview(transactions: Transactions, chosen: list[Backup]) -> Snapshot:
 
 
 def roll_back(options: dict[str, Any], *, check_mode: bool, diff_mode: bool) -> dict[str, Any]:
+    """`backup` and `run` are None when they were not given. An empty one names no change."""
     transactions = Transactions(options["root"])
+    names_nothing = "" in (options["backup"], options["run"])
     with nullcontext() if check_mode or not transactions.has_state() else transactions.locked():
         interrupted = [transactions.backups.load(each) for each in transactions.backups.ids(WRITING, UNDOING)]
+        interrupted = [] if names_nothing else interrupted
         # An interrupted change is the last one, so undoing it is all that was asked.
-        named = options["backup"] or options["run"]
+        named = options["backup"] is not None or options["run"] is not None
         chosen = _choose(transactions.backups, options["backup"], options["run"]) if named or not interrupted else []
         disruption = max((each.disruption for each in chosen), key=DISRUPTIONS.index, default="none")
         drained = options["allow_disruption"] in ("drain", "reboot")
