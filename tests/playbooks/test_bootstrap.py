@@ -1,4 +1,4 @@
-"""The bootstrap role's order and gates. The kubeadm module has no `root`, so a stand-in answers for it here."""
+"""The bootstrap role's order and checks. The kubeadm module has no `root`, so a stand-in answers for it here."""
 
 import json
 import shutil
@@ -17,7 +17,8 @@ from ansible.plugins.action import ActionBase
 class ActionModule(ActionBase):
     def run(self, tmp=None, task_vars=None):
         if self._task.check_mode or "command" not in self._task.args:
-            return {"state": "fresh", "findings": []}
+            asked = task_vars["hostvars"][self._task.delegate_to or task_vars["inventory_hostname"]]
+            return {"state": asked.get("found", "fresh"), "findings": []}
         with open("runs", "a") as runs:
             print(json.dumps({"host": task_vars["inventory_hostname"], **self._task.args}), file=runs)
         if task_vars.get("outcome") == "cut off":
@@ -49,6 +50,7 @@ def bootstrap(tmp_path):
             env={"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "collections")},
             check=check,
         )
+        (tmp_path / "runs").touch()
         return output, {each["host"]: each for each in map(json.loads, (tmp_path / "runs").read_text().splitlines())}
 
     return run
@@ -73,3 +75,11 @@ def test_no_control_plane_follows_one_whose_join_may_still_be_running(bootstrap,
     output, runs = bootstrap({"c1": {}, "c2": {"outcome": outcome}, "c3": {}}, [], check=False)
     assert list(runs) == ["c1", "c2"]
     assert "c2 failed to join" in output
+
+
+@pytest.mark.parametrize(("found", "joined"), [("half_joined", ["w1"]), ("fresh", ["c3", "w1"])])
+def test_a_half_joined_control_plane_outside_the_limit_holds_back_the_next(bootstrap, found, joined):
+    planes = {"c1": {"found": "joined"}, "c2": {"found": found}, "c3": {}}
+    output, runs = bootstrap(planes, ["w1"], "--limit", "c3,w1", check=found == "fresh")
+    assert list(runs) == joined
+    assert ("c2 failed to join" in output) == (found == "half_joined")

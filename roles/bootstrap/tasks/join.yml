@@ -1,14 +1,20 @@
 ---
 # kubeadm goes on when its connection drops, so an unreachable one counts too.
+# Of one outside --limit, only the survey has heard.
 - name: Stop after a control plane that failed to join
   ansible.builtin.assert:
     that: nodeready_bootstrap_failed | default('', true) | length == 0
-    fail_msg: "{{ nodeready_bootstrap_failed }}failed to join, and another etcd member could cost the quorum."
+    fail_msg: "{{ nodeready_bootstrap_failed }}failed to join, and another etcd member could cost the quorum.
+      Finish that join first, with --limit and -e nodeready_kubeadm_reset=true, or take that host out of the inventory."
     quiet: true
   vars:
+    nodeready_bootstrap_half_joined: >-
+      {{ nodeready_bootstrap_survey.results | selectattr('state', 'defined') | selectattr('state', 'eq', 'half_joined')
+         | map(attribute='nodeready_bootstrap_host') | list }}
     nodeready_bootstrap_failed: >-
       {% for host in nodeready_bootstrap_control_planes
          if hostvars[host].nodeready_bootstrap_self.cause is defined
+         or (hostvars[host].nodeready_bootstrap_self is not defined and host in nodeready_bootstrap_half_joined)
          or hostvars[host].nodeready_bootstrap_join | default({}) is failed
          or hostvars[host].nodeready_bootstrap_join | default({}) is unreachable %}{{ host }} {% endfor %}
   when: inventory_hostname in nodeready_bootstrap_control_planes
