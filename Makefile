@@ -3,6 +3,7 @@ VENV := $(CURDIR)/.venv
 export PATH := $(VENV)/bin:$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/.collections
 RUN := PYTHONPATH=$(CURDIR)/.collections:$(CURDIR) python
+SHELL_SCRIPTS = $(shell grep -rlE '^.(!/.*[/ ](ba)?sh$$| shellcheck shell=)' --exclude='*.py' --exclude='*.y*ml' -I .ci lab molecule plugins scripts)
 
 .PHONY: test demo setup lint types unit unit-3.8 docs compat compat-setup package bench
 
@@ -18,6 +19,7 @@ setup:
 lint: setup
 	ruff check .
 	ruff format --check .
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_SCRIPTS)
 	ansible-lint
 
 types: setup

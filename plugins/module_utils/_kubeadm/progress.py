@@ -6,7 +6,7 @@ import re
 from collections import deque
 from typing import Iterable
 
-from .signatures import ETCD_JOIN, NOISE, PHASE_MARKS, RESET, STARTUP
+from .signatures import ETCD_JOIN, NOISE, PHASE_MARKS, PREFLIGHT_ADVICE, RESET, STARTUP
 
 MAX_LINE_CHARACTERS = 1000
 _KEPT_LINES = 400
@@ -18,8 +18,7 @@ _KLOG_PREFIX = re.compile(r"[IWEF]\d{4} [\d:.]+ +\d+ [\w.-]+:\d+\] ")
 def tidy(line: str) -> str:
     """Without klog's prefix and control characters, and of a bounded length. Empty for noise."""
     line = "".join(each if each.isprintable() else " " for each in line[:MAX_LINE_CHARACTERS]).strip()
-    # kubeadm puts this advice on the last error's line when that error has no line end.
-    line = line.partition("[preflight] If you know what")[0]
+    line = re.sub(PREFLIGHT_ADVICE, "", line)
     prefix = _KLOG_PREFIX.match(line)
     return "" if _NOISE.search(line) else line[prefix.end() if prefix else 0 :]
 

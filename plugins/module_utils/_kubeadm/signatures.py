@@ -44,11 +44,13 @@ PHASE_MARKS = (
     ("addon", r"^\[addons\]"),
 )
 
+# kubeadm puts this on the last error's line when that error has no line end.
+PREFLIGHT_ADVICE = r"\[preflight\] If you know what.*"
 # Never evidence: checks that were told not to count, the normal state before a network add-on is installed,
 # client-go's chatter, a poll that its own deadline cut short, and Go's stack traces.
 NOISE = (
     r"\[WARNING |no network config found|cni plugin not initialized|NetworkPluginNotReady|No networks found"
-    r"|Feature gate default state|rate limiter Wait|To see the stack trace|^\[preflight\] If you know what"
+    r"|Feature gate default state|rate limiter Wait|To see the stack trace|^$"
     r"|^[^ ]*\.go:[0-9]+$|^(k8s\.io|github\.com|golang\.org)/[^ ]*$|^(runtime|main)\.[A-Za-z]+$|\.s:[0-9]+$"
 )
 

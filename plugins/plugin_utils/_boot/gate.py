@@ -7,7 +7,7 @@ import shlex
 
 from ...module_utils._core.errors import Refusal
 from ...module_utils._cri.probe import PROTOCOLS, socket_path
-from .probe_script import PROBE_FUNCTIONS
+from .shell_files import render
 
 GATE_UNIT = "nodeready-gate.service"
 GATE_UNIT_PATH = f"/etc/systemd/system/{GATE_UNIT}"
@@ -37,38 +37,6 @@ SyslogIdentifier=nodeready-gate
 StandardOutput=journal+console
 """
 
-_MAIN = r"""
-# A unit that is not enabled may still be on its way, because another one wants it.
-is_expected() {
-    [ -S "$socket" ] && return
-    facts=$(bounded systemctl show --property=ActiveState,Job,UnitFileState -- "$unit" 2>/dev/null) || return 0
-    case $facts in
-    *UnitFileState=enabled* | *Job=[1-9]*) return 0 ;;
-    *ActiveState=inactive*) return 1 ;;
-    esac
-}
-
-if ! is_expected; then
-    echo "not waiting: $unit is not enabled, and nothing is starting it"
-    exit 0
-fi
-
-choose_client "$protocol"
-tick
-started=$now
-until ask "$socket"; do
-    tick
-    if [ $((now - started)) -ge $((timeout * 100)) ]; then
-        # <3> is the journal's error priority.
-        echo "<3>gave up after $timeout s ($state): $why. The boot goes on; see journalctl -b -u $unit"
-        exit 1
-    fi
-    nap
-done
-tick
-echo "ready after $(((now - started) * 10)) ms: $why"
-"""
-
 
 def gate_files(runtime_unit: str, socket: str, protocol: str, timeout: int) -> dict[str, str]:
     """Neither file needs to be executable or enabled: `waiter_dropin` pulls the unit in."""
@@ -80,10 +48,9 @@ def gate_files(runtime_unit: str, socket: str, protocol: str, timeout: int) -> d
     if not 1 <= timeout <= MAX_TIMEOUT:
         raise Refusal(f"the gate's timeout must be from 1 to {MAX_TIMEOUT} seconds, not {timeout}")
     values = {"unit": runtime_unit, "socket": path, "protocol": protocol, "timeout": str(int(timeout))}
-    settings = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
     return {
         GATE_UNIT_PATH: _HEADER + _UNIT.format(script=GATE_SCRIPT_PATH, backstop=int(timeout) + _BACKSTOP_SECONDS),
-        GATE_SCRIPT_PATH: f"#!/bin/sh\n{_HEADER}{settings}PATH=$PATH:/opt/bin\n{PROBE_FUNCTIONS}{_MAIN}",
+        GATE_SCRIPT_PATH: render("gate.sh", values),
     }
 
 

@@ -137,3 +137,10 @@ def test_the_guard_and_the_module_agree(guard, tmp_path, cause, lines):
     assert diagnose(Evidence("join", progress))[0].id == f"kubeadm.{cause}"
     assert (tmp_path / "var/log/nodeready/kubeadm.log").read_text().splitlines() == list(map(mask, lines))
     assert TOKEN not in json.dumps(status(tmp_path).message) + (tmp_path / "dev/console").read_text()
+
+
+def test_advice_on_an_errors_own_line_is_left_out_by_both(guard, tmp_path):
+    line = "\t[ERROR Port-10250]: in use[preflight] If you know what you are doing, you can make a check non-fatal"
+    guard(say(PREFLIGHT, line) + "exit 1")
+    assert status(tmp_path).message.endswith("in use")
+    assert Progress(lines=[line]).last_lines() == ["[ERROR Port-10250]: in use"]
