@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..modules.docker_config import DOCUMENTATION
 from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
-from ..plugin_utils._operations.settings import docker_config
+from ..plugin_utils._operations.edit import edit
 
 
 class ActionModule(NodeAction):
     SPEC = argument_spec(DOCUMENTATION)
-    perform = staticmethod(docker_config)
+    perform = staticmethod(edit)

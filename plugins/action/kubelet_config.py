@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..modules.kubelet_config import DOCUMENTATION
 from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
-from ..plugin_utils._operations.settings import kubelet_config
+from ..plugin_utils._operations.edit import edit
 
 
 class ActionModule(NodeAction):
     SPEC = argument_spec(DOCUMENTATION)
-    perform = staticmethod(kubelet_config)
+    perform = staticmethod(edit)

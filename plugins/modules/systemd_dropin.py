@@ -1,5 +1,6 @@
 #!/usr/bin/python
 # GNU General Public License v3.0 or later (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# The work is done by the action plugin of the same name.
 
 from __future__ import annotations
 
@@ -11,10 +12,13 @@ description:
   - Writes C(/etc/systemd/system/<unit>.d/<name>.conf), with each directive in the section where it works.
   - It refuses, and writes nothing, when the result would be an ordering cycle in the boot, and names the file behind
     each edge of the cycle. Implicit dependencies and cloud-init's generator count.
+  - Like every other edit, it is refused when the node would have a new error, such as two cgroup drivers that differ.
 author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common
   - nodeready.k8s.common.root
+  - nodeready.k8s.common.versions
+  - nodeready.k8s.common.change
   - nodeready.k8s.common.reload
 options:
   unit:
@@ -46,13 +50,6 @@ options:
     type: str
     choices: [present, absent]
     default: present
-  allow_disruption:
-    description:
-      - While the node runs pods, a drop-in that adds, changes or removes a cgroup driver in a daemon's flags or
-        environment is withheld unless this is V(drain) or V(reboot).
-    type: str
-    choices: [none, restart, drain, reboot]
-    default: none
 """
 
 EXAMPLES = r"""
@@ -88,7 +85,7 @@ disruption:
   type: str
   returned: success
 notes:
-  description: Other drop-ins that override this one. Also shown as warnings.
+  description: Other drop-ins that override this one, and new warnings of the audit. Also shown as warnings.
   type: list
   elements: str
   returned: success
@@ -101,55 +98,3 @@ reloaded:
   type: bool
   returned: success
 """
-
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._apply.dropin_task import manage_dropin
-from ..module_utils._core.errors import NodereadyError
-
-
-class QuietModule(AnsibleModule):
-    """Settings may hold secrets, so they stay out of the journal and the result; no_log would garble the diff."""
-
-    def _log_invocation(self) -> None:
-        pass
-
-    def _invocation(self) -> dict[str, Any]:
-        shown = set(self.argument_spec) - {"settings"}  # An unknown option may be `settings` misspelt.
-        return {"module_args": {k: v if k in shown else "NOT_LOGGING_PARAMETER" for k, v in self.params.items()}}
-
-    def exit_json(self, **result: Any) -> None:
-        super().exit_json(**result, invocation=self._invocation())
-
-    def fail_json(self, msg: str, **result: Any) -> None:
-        """Ansible also calls this when it rejects an option."""
-        super().fail_json(msg, **{**result, "invocation": self._invocation()})
-
-
-def main() -> None:
-    module = QuietModule(
-        argument_spec={
-            "unit": {"type": "str", "required": True},
-            "name": {"type": "str", "required": True},
-            "settings": {"type": "dict"},
-            "specifiers": {"type": "bool", "default": False},
-            "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-            "allow_disruption": {"type": "str", "choices": ["none", "restart", "drain", "reboot"], "default": "none"},
-            "root": {"type": "path", "default": "/"},
-            "daemon_reload": {"type": "bool", "default": True},
-        },
-        supports_check_mode=True,
-    )
-    try:
-        result = manage_dropin(module.params, check_mode=module.check_mode, diff_mode=module._diff)
-    except NodereadyError as error:
-        module.fail_json(msg=str(error))
-    for note in result["notes"]:
-        module.warn(note)
-    module.exit_json(**result)
-
-
-if __name__ == "__main__":
-    main()

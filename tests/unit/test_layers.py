@@ -25,7 +25,7 @@ def test_no_packages_import_each_other():
         part = path.relative_to(PLUGINS).with_suffix("").parts[:2]
         graph.setdefault(part, set()).update({name[:2] for name in imports_of(path)} - {part})
     order = [name for folder, name in filter(graph.get, TopologicalSorter(graph).static_order()) if "plugin" in folder]
-    pipeline = ["_formats", "_components", "_checks", "_plan", "_session", "_operations"]
+    pipeline = ["_formats", "_components", "_checks", "_plan", "_edits", "_operations"]
     assert [name for name in order if name in pipeline] == pipeline
 
 

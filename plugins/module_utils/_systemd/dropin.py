@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
-from typing import Any, Mapping
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from .._core.errors import Refusal
+from .._core.origin import Origin
 from .._fs.snapshot import Snapshot
 from .cycles import describe_cycle, new_cycle
 from .graph import BootGraph
 from .names import TYPES, is_unit_name
-from .render import LINK_SUFFIXES, accumulates, place_settings, render_dropin
+from .presets import LINK_SUFFIXES
+from .render import accumulates, place_settings, render_dropin
 from .service import resolve_service
 from .unit_file import UnitFile, parse_unit_file
 from .units import ADMIN_FOLDER, Units
@@ -18,6 +22,13 @@ from .units import ADMIN_FOLDER, Units
 # Lists the links that this drop-in made, so that removing it leaves an administrator's own links alone.
 _LINK_NOTE = "# Made the link "
 _NOTED_LINK = re.compile(rf"^{_LINK_NOTE}({ADMIN_FOLDER}/[^/\s]+/[^/\s]+)$", re.MULTILINE)
+
+
+class Overruled(NamedTuple):
+    """A place that wins over what was written."""
+
+    message: str
+    origin: Origin
 
 
 def dropin_path(unit: str, name: str) -> str:
@@ -80,19 +91,20 @@ def _require_effect(files: Snapshot, name: str, path: str, run: str) -> None:
         raise Refusal(f"systemd would refuse {name}: {extra.directive.origin} adds a second ExecStart=")
 
 
-def overriding_files(files: Snapshot, unit: str, path: str, run: str) -> list[str]:
-    """Sentences about drop-ins that hide this one, or apply later and set the same directive."""
+def overriding_files(files: Snapshot, unit: str, path: str, run: str) -> list[Overruled]:
+    """The drop-ins that hide this one, or apply later and set the same directive."""
     loaded = Units(files, run).get(unit)
     paths = [files.resolve(file.path) for file in loaded.files]
     if files.resolve(path) not in paths:
-        return [f"{path} is hidden by a drop-in of the same name."] if loaded.state == "loaded" else []
+        hiding = (file.path for file in loaded.files if posixpath.basename(file.path) == posixpath.basename(path))
+        return [Overruled(f"{path} is hidden by {each}, which has the same name.", Origin(each)) for each in hiding]
     position = paths.index(files.resolve(path))
     ours = {(each.section, each.key) for each in loaded.files[position].directives if each.section != "Install"}
     later = (
         each for file in loaded.files[position + 1 :] for each in file.directives if (each.section, each.key) in ours
     )
     return [
-        f"{each.origin} applies later and overrides {each.key}=."
+        Overruled(f"{each.origin} applies later and overrides {each.key}=.", each.origin)
         for each in later
         if not each.value or not accumulates(each.key)
     ]

@@ -11,9 +11,9 @@ from .._core.origin import Origin
 from .._fs.files import Files
 from .._host.conf_files import conf_files
 from .names import expand_text, is_unit_name
-from .render import LINK_SUFFIXES
 from .units import ADMIN_FOLDER, Unit, Units
 
+LINK_SUFFIXES = {"WantedBy": ".wants", "RequiredBy": ".requires", "UpheldBy": ".upholds"}
 MAX_RULES = 5000
 MAX_ENABLED = 5000
 _MACHINE_ID = "/etc/machine-id"

@@ -9,10 +9,10 @@ from .._core.errors import Refusal
 from .directives import SECTIONS, closest, home_of, sections_of
 from .env_file import VARIABLE_NAME
 from .names import is_unit_name
+from .presets import LINK_SUFFIXES
 from .words import quote_word
 
 HEADER = "# Managed by nodeready.k8s.\n"
-LINK_SUFFIXES = {"WantedBy": ".wants", "RequiredBy": ".requires", "UpheldBy": ".upholds"}
 # systemd can only add to these; an empty assignment does nothing.
 DEPENDENCIES = frozenset(
     """After Before Wants Requires Requisite BindsTo PartOf Upholds Conflicts OnFailure OnSuccess PropagatesReloadTo

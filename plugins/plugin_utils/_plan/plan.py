@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ...module_utils._core.errors import NodereadyError, Refusal
 from ...module_utils._core.findings import DISRUPTIONS, Finding
 from ...module_utils._fs.snapshot import Snapshot
+from ...module_utils._systemd.dropin import Overruled
 from .._boot.edits import oom_score
 from .._checks.runner import Verdict, run_checks
 from .._components.base.daemon import Daemon
@@ -64,6 +65,22 @@ class Plan:
     # What the fixes asked for, beside what is worked out from the edits.
     extra_restarts: tuple[str, ...] = ()
     least_disruption: str = "none"
+    # Lines that still win over what the edit wrote.
+    overruled: tuple[Overruled, ...] = ()
+    # What the edit's module returns, beside the keys that every changing module has.
+    returns: Mapping[str, Any] = field(default_factory=dict)
+
+    def then(self, edit: Edit) -> Plan:
+        """This plan and a further edit on its result, as one."""
+        step = edit(self.after)
+        return Plan(
+            self.before,
+            step.after,
+            (*self.notes, *step.notes),
+            tuple(dict.fromkeys([*self.extra_restarts, *step.extra_restarts])),
+            max(self.least_disruption, step.least_disruption, key=DISRUPTIONS.index),
+            (*self.overruled, *step.overruled),
+        )
 
     @property
     def files(self) -> Snapshot:
@@ -113,8 +130,8 @@ class Plan:
                 stale.update([after.runtime.unit.name] if side == "runtime" else [])
         if after.known_runtime and after.runtime.unit.name in stale:
             stale.update(daemon.unit.name for daemon in after.runtime.daemons)
-        ordered = [daemon.unit.name for daemon in after.daemons if daemon.unit.name in stale]
-        return list(dict.fromkeys([*self.extra_restarts, *ordered]))
+        ordered = [daemon.unit.name for daemon in after.daemons if daemon.unit.name in {*stale, *self.extra_restarts}]
+        return list(dict.fromkeys([*(unit for unit in self.extra_restarts if unit not in ordered), *ordered]))
 
     @property
     def disruption(self) -> str:
@@ -125,6 +142,11 @@ class Plan:
         """Errors that the edits bring. An error may move to another line or file, but not multiply."""
         old = [(finding.id, finding.subject) for finding in baseline.errors()]
         return [finding for finding in self.verdict.errors() if (finding.id, finding.subject) not in old]
+
+    def new_warnings(self, baseline: Verdict) -> list[Finding]:
+        old = {(finding.id, finding.subject) for finding in baseline.findings}
+        warnings = (finding for finding in self.verdict.findings if finding.severity == "warning")
+        return [finding for finding in warnings if (finding.id, finding.subject) not in old]
 
     def require_allowed(self, allow_disruption: str) -> None:
         """Raises Refusal for an edit that would not last, or would change the driver under pods."""
@@ -138,8 +160,8 @@ class Plan:
             and DISRUPTIONS.index(allow_disruption) < DISRUPTIONS.index("drain")
         ):
             raise Withheld(
-                "this node runs pods, and a written driver takes effect at the next crash; "
-                "drain the node, then set allow_disruption: drain"
+                "this node runs pods, and once the file is changed any restart switches the cgroup driver, even an "
+                "unplanned one; drain the node, then set allow_disruption: drain"
             )
 
     def with_notes(self, notes: Iterable[str] = ()) -> Plan:
@@ -148,13 +170,28 @@ class Plan:
         return replace(self, notes=(*self.notes, *notes, *(each.explain(path) for path, each in regenerated if each)))
 
 
-def plan_edit(node: Node, edit: Callable[[Snapshot], Iterable[str] | None], allow_disruption: str = "none") -> Plan:
-    """One module's wish, judged. `edit` changes the snapshot it is given, and may return notes for the user."""
-    files = node.files.copy()
-    notes = edit(files) or ()
-    plan = Plan(node, node.on(files))
-    if plan.changed_paths:
-        plan.require_allowed(allow_disruption)
-        if plan.verdict.errors() and (errors := plan.new_errors(run_checks(node, running=False))):
-            raise Refusal(f"this would leave the node broken ({errors[0].id}): {errors[0].message.removesuffix('.')}")
+Edit = Callable[[Node], Plan]
+
+
+def judge(plan: Plan, allow_disruption: str = "none") -> Plan:
+    """What every edit that a user asks for goes through before it is written.
+
+    A new error is refused. A new warning may be intended, so it becomes a note.
+    """
+    notes = [each.message for each in plan.overruled]
+    if not plan.changed_paths:
+        return plan.with_notes(notes)
+    plan.require_allowed(allow_disruption)
+    if any(each.severity != "info" for each in plan.verdict.findings):
+        baseline = run_checks(plan.before, running=False)
+        for error in plan.new_errors(baseline):
+            raise Refusal(f"this would leave the node broken ({error.id}): {error.message.removesuffix('.')}")
+        notes += [f"New warning {each.id}: {each.message}" for each in plan.new_warnings(baseline)]
     return plan.with_notes(notes)
+
+
+def plan_edit(node: Node, edit: Callable[[Snapshot], Iterable[str] | None], allow_disruption: str = "none") -> Plan:
+    """`edit` changes the snapshot it is given, and may return notes for the user."""
+    files = node.files.copy()
+    notes = tuple(edit(files) or ())
+    return judge(Plan(node, node.on(files), notes), allow_disruption)

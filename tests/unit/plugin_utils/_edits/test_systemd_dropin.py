@@ -1,7 +1,6 @@
 import random
 
 import pytest
-from ansible_collections.nodeready.k8s.plugins.module_utils._apply.dropin_task import manage_dropin
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
@@ -10,6 +9,7 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.graph impor
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.service import resolve_service
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.units import Units
 
+from tests.support.modules import run_module
 from tests.support.nodes import UNITS, containerd_node
 from tests.support.trees import read_tree, write_tree
 
@@ -22,16 +22,8 @@ def root(tmp_path):
 
 
 def dropin(root, settings=None, check=False, **options):
-    usual = {
-        "unit": "containerd.service",
-        "name": "site",
-        "state": "present",
-        "specifiers": False,
-        "daemon_reload": True,
-    }
-    return manage_dropin(
-        {"root": str(root), "settings": settings, **usual, **options}, check_mode=check, diff_mode=True
-    )
+    usual = {"unit": "containerd.service", "name": "site", "settings": settings}
+    return run_module("systemd_dropin", root, check=check, **usual | options)
 
 
 def test_directives_find_their_sections_and_exec_start_its_reset(root):

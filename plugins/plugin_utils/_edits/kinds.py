@@ -1,0 +1,24 @@
+"""Every kind of edit, by the name of its module.
+
+A kind is one function from a node and the module's arguments to a plan. It raises Refusal for arguments that cannot
+work, and neither judges nor writes: `_plan.plan.judge` and the transaction do that for all of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .._components.node import Node
+from .._plan.plan import Plan
+from . import containerd_config, crio_config, docker_config, kubelet_config, systemd_dropin
+
+Kind = Callable[[Node, Mapping[str, Any]], Plan]
+
+KINDS: Mapping[str, Kind] = {
+    "containerd_config": containerd_config.plan,
+    "crio_config": crio_config.plan,
+    "docker_config": docker_config.plan,
+    "kubelet_config": kubelet_config.plan,
+    "systemd_dropin": systemd_dropin.plan,
+}

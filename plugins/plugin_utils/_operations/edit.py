@@ -1,0 +1,18 @@
+"""The modules that make one kind of edit, such as kubelet_config and systemd_dropin."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._components.node import Node
+from .._edits.kinds import KINDS
+from .._plan.plan import Plan, judge
+from .._session.session import Session
+
+
+def edit(session: Session) -> dict[str, Any]:
+    def decide(node: Node) -> tuple[Plan, dict[str, Any]]:
+        plan = judge(KINDS[session.module](node, session.arguments), session.arguments.get("allow_disruption", "none"))
+        return plan, dict(plan.returns)
+
+    return session.change(decide)
