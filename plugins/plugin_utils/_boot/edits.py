@@ -5,11 +5,11 @@ from __future__ import annotations
 from ...module_utils._core.errors import Refusal
 from ...module_utils._core.origin import Origin, Setting
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._systemd.dropin import dropin_path, remove_dropin, require_no_new_cycle, write_dropin
 from ...module_utils._systemd.units import ADMIN_FOLDER
 from .._components.base.runtime import Runtime
 from .._components.host.cloud_init import FILES_WRITTEN, FINAL_STAGE
 from .._components.node import Node
+from .._components.systemd.dropin import dropin_path, remove_dropin, require_no_new_cycle, write_dropin
 from .gate import GATE_SCRIPT_PATH, GATE_UNIT, GATE_UNIT_PATH, gate_files, polls, timeout_in, waiter_dropin
 
 DEFAULT_GATE_TIMEOUT = 120

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._core.errors import Refusal
-from ...module_utils._systemd.dropin import (
+from ...module_utils._systemd.names import is_unit_name
+from .._components.node import Node
+from .._components.systemd.dropin import (
     dropin_path,
     overriding_files,
     remove_dropin,
     require_no_new_cycle,
     write_dropin,
 )
-from ...module_utils._systemd.names import is_unit_name
-from .._components.node import Node
 from .._plan.plan import Plan, known
 
 

@@ -10,9 +10,9 @@ from ...module_utils._host.daemons import DAEMONS
 from ...module_utils._ignition.specs import Spec
 from ...module_utils._ignition.urls import encode_data
 from ...module_utils._systemd.names import is_unit_name
-from ...module_utils._systemd.render import render_dropin
 from .._boot.edits import GATE_DROPIN, OOM_DROPIN, OOM_SCORE, ORDER_DROPIN
 from .._boot.gate import GATE_SCRIPT_PATH, GATE_UNIT, GATE_UNIT_PATH, gate_files, waiter_dropin
+from .._components.systemd.render import render_dropin
 
 KUBELET_UNIT = "kubelet.service"
 # What the gate speaks to each runtime, and its daemons, ending with the one that answers.

@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 from ...module_utils._core.errors import NodereadyError, Refusal
 from ...module_utils._core.findings import DISRUPTIONS, Finding
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._systemd.dropin import Overruled
 from .._boot.edits import oom_score
 from .._checks.runner import Verdict, run_checks
 from .._components.base.daemon import Daemon
 from .._components.base.runtime import Runtime
 from .._components.node import Node
+from .._components.systemd.dropin import Overruled
 
 T = TypeVar("T")
 

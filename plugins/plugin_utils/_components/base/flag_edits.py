@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from ....module_utils._core.errors import NodereadyError, Refusal
 from ....module_utils._fs.snapshot import Snapshot
 from ....module_utils._systemd.commands import bare_variable
-from ....module_utils._systemd.render import HEADER
 from ....module_utils._systemd.traced import Traced
 from ....module_utils._systemd.unit_file import parse_unit_file
 from ....module_utils._systemd.units import ADMIN_FOLDER
+from ..systemd.render import HEADER
 from .daemon import Daemon
 from .flags import Flag
 

@@ -4,10 +4,10 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
-from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.dropin import write_dropin
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.graph import BootGraph
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.service import resolve_service
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.units import Units
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.systemd.dropin import write_dropin
 
 from tests.support.modules import run_module
 from tests.support.nodes import UNITS, containerd_node

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from .._core.errors import Refusal
-from .directives import SECTIONS, closest, home_of, sections_of
-from .env_file import VARIABLE_NAME
-from .names import is_unit_name
-from .presets import LINK_SUFFIXES
-from .words import quote_word
+from ....module_utils._core.errors import Refusal
+from ....module_utils._systemd.directives import SECTIONS, closest, home_of, sections_of
+from ....module_utils._systemd.env_file import VARIABLE_NAME
+from ....module_utils._systemd.names import is_unit_name
+from ....module_utils._systemd.presets import LINK_SUFFIXES
+from ....module_utils._systemd.words import quote_word
 
 HEADER = "# Managed by nodeready.k8s.\n"
 # systemd can only add to these; an empty assignment does nothing.

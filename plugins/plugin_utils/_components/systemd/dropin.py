@@ -7,17 +7,17 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._core.errors import Refusal
-from .._core.origin import Origin
-from .._fs.snapshot import Snapshot
-from .cycles import describe_cycle, new_cycle
-from .graph import BootGraph
-from .names import TYPES, is_unit_name
-from .presets import LINK_SUFFIXES
+from ....module_utils._core.errors import Refusal
+from ....module_utils._core.origin import Origin
+from ....module_utils._fs.snapshot import Snapshot
+from ....module_utils._systemd.cycles import describe_cycle, new_cycle
+from ....module_utils._systemd.graph import BootGraph
+from ....module_utils._systemd.names import TYPES, is_unit_name
+from ....module_utils._systemd.presets import LINK_SUFFIXES
+from ....module_utils._systemd.service import resolve_service
+from ....module_utils._systemd.unit_file import UnitFile, parse_unit_file
+from ....module_utils._systemd.units import ADMIN_FOLDER, Units
 from .render import accumulates, place_settings, render_dropin
-from .service import resolve_service
-from .unit_file import UnitFile, parse_unit_file
-from .units import ADMIN_FOLDER, Units
 
 # Lists the links that this drop-in made, so that removing it leaves an administrator's own links alone.
 _LINK_NOTE = "# Made the link "
