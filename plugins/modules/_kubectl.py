@@ -17,7 +17,7 @@ EXAMPLES = r"""
 """
 
 from ..module_utils._core.node_half import serve_request
-from ..module_utils._rollout.cluster import Cluster
+from ..module_utils._switch.cluster import Cluster
 
 
 def main() -> None:

@@ -1,38 +1,30 @@
 #!/usr/bin/python
 # GNU General Public License v3.0 or later (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# The work is done by the action plugin of the same name.
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: _rollout
-short_description: Change and restart a node for the remediate role (private)
+short_description: Schedule the remediate role's batches, or report on one (private)
 description:
-  - The node half of this collection's action plugins. It is not for playbooks, and may change in any release.
+  - Most options are that role's variables without their prefix. It is not for playbooks, and may change in any release.
 author: The nodeready.k8s maintainers (@nodeready)
-extends_documentation_fragment: [nodeready.k8s.common.request]
+options:
+  step: {description: The step., type: str, required: true, choices: [schedule, report]}
+  run: {description: The run's label., type: str, default: ""}
+  rollback: {description: Whether that run is being undone., type: bool, default: false}
+  plan: {description: The saved plan that is being applied., type: str, default: ""}
+  save_plan: {description: Where check mode saves the plan., type: str, default: ""}
+  canary: {description: The size of the first batch., type: str, default: "1"}
+  batch_size: {description: The size of the others., type: str, default: 10%}
+  skip_unavailable: {description: Whether to go on without the hosts that have a problem., type: bool, default: false}
+  batches: {description: The schedule., type: list, elements: list, default: []}
+  number: {description: The batch to report on., type: int, default: 1}
 """
 
 EXAMPLES = r"""
 # Not for playbooks.
 """
 
-import signal
-from typing import Any
-
-from ..module_utils._core.node_half import serve_request
-from ..module_utils._rollout.steps import Steps
-from ..module_utils._rollout.survey import survey
-
-
-def perform(request: dict[str, Any]) -> dict[str, Any]:
-    return survey(request) if request["step"] == "survey" else Steps(request).perform()
-
-
-def main() -> None:
-    # A lost connection must not stop the work between the runtime's restart and the kubelet's.
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    serve_request(perform)
-
-
-if __name__ == "__main__":
-    main()
+RETURN = ""

@@ -10,9 +10,9 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._core import wire
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.process import Output
 from ansible_collections.nodeready.k8s.plugins.module_utils._cri.pods import Sandbox
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollout import cluster, health
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.steps import Steps
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.survey import survey
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch import cluster, health
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch.steps import Steps
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch.survey import survey
 
 from .modules import run_module
 from .nodes import CONFIG_TOML, CONFIG_YAML, KUBELET_CONFIG, booted, containerd_node
@@ -91,7 +91,7 @@ class World:
         return host
 
     def __call__(self, module, request):
-        handler = {"_apply": write, "_kubectl": self._kubectl, "_rollout": self._rollout}[module]
+        handler = {"_apply": write, "_kubectl": self._kubectl, "_switch": self._switch}[module]
         self.on.get(f"{module} {request.get('step')}", lambda: None)()
         return wire.unpack(wire.answer(handler, wire.pack(request)))
 
@@ -99,12 +99,12 @@ class World:
         # Time enough for the second look at the lease, when there will be one.
         return FakeCluster(self, {**request, "timeout": 60 if self.ready() and self.renews() else 0}).perform()
 
-    def _rollout(self, request):
+    def _switch(self, request):
         if request["step"] != "survey":
             return Steps(request, lambda cycle, _timeout: FakeServices(self, cycle, 0)).perform()
         reply = survey(request)
         reply["facts"].update(booted(self.running[RUNTIME], self.running[KUBELET], pods=bool(self.pods)))
-        reply["facts"]["rollout"].update(nvidia=self.nvidia and bool(self.pods), hostname="Node-1", machine_id="m1")
+        reply["facts"]["switch"].update(nvidia=self.nvidia and bool(self.pods), hostname="Node-1", machine_id="m1")
         for unit in (unit for unit, pid in self.pids.items() if not pid):
             reply["facts"]["live"]["services"][unit].update(pid=0, state="inactive", detail="dead", answer=None)
         return reply

@@ -40,7 +40,7 @@ class HostSteps:
     def _on_node(self, step: str, host: Host, **request: Any) -> dict[str, Any]:
         self._worked = True
         return self.session.call(
-            "_rollout",
+            "_switch",
             step=step,
             run=self.arguments["run"],
             undoes_run=self.undoes_run,
@@ -62,10 +62,10 @@ class HostSteps:
 
         def transport(_module: str, request: dict[str, Any]) -> dict[str, Any]:
             request = {**request, "step": "survey", "undo": undo, "diff": self.session.diff_mode}
-            reply = self.session.transport("_rollout", request)
+            reply = self.session.transport("_switch", request)
             if reply.get("facts", {}).get("interrupted") and not self.session.check_mode:
                 self.session.call("_apply", daemon_reload=False)
-                return self.session.transport("_rollout", request)
+                return self.session.transport("_switch", request)
             return reply
 
         return replace(self.session, transport=transport, arguments={**self.arguments, **choices}).examine(work)

@@ -1,1 +1,1 @@
-"""The controller's side of the remediate role. Private to the collection."""
+"""The rollout, on the controller: what each host's switch is, and in which order the hosts go."""

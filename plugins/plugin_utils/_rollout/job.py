@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from ...module_utils._rollout.record import Cycle
+from ...module_utils._switch.record import Cycle
 
 # What decides a plan, beside the node itself.
 CHOICES = {

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...module_utils._core.errors import Refusal
 from ...module_utils._core.findings import DISRUPTIONS
-from ...module_utils._rollout.record import KUBELET_ROOT, Cycle
+from ...module_utils._switch.record import KUBELET_ROOT, Cycle
 from ...module_utils._systemd.manager import is_unit_path
 from .._components.base.daemon import Daemon
 from .._components.node import Node
@@ -101,7 +101,7 @@ def _harm_to_pods(node: Node, restarts: Collection[str], *, switches_driver: boo
     if switches_driver:
         return "it changes the cgroup driver"
     # NVIDIA/nvidia-container-toolkit#48: a reload rewrites the containers' device rules without the GPUs.
-    if reload and node.facts["rollout"]["nvidia"]:
+    if reload and node.facts["switch"]["nvidia"]:
         return "reloading systemd would cut the running containers off from their NVIDIA GPUs"
     if runtime is None or runtime.unit.name not in restarts:
         return ""

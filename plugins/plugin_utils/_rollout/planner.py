@@ -10,7 +10,7 @@ from ...module_utils._core.errors import Refusal
 from ...module_utils._core.findings import DISRUPTIONS, Finding
 from ...module_utils._fs.change import fingerprint
 from ...module_utils._fs.diff import diff_of
-from ...module_utils._rollout.record import BEGUN, SWITCHING, UNDOING, Record
+from ...module_utils._switch.record import BEGUN, SWITCHING, UNDOING, Record
 from .._checks.runner import run_checks, running_verdict
 from .._checks.unit.running import DRIVER_NOT_RESTARTED, NOT_RESTARTED, RUNNING_MISMATCH
 from .._components.node import Node
@@ -73,7 +73,7 @@ def plan_host(node: Node, choices: Mapping[str, Any], earlier: Job | None = None
         cycle=needs.cycle,
         restart_anyway=catch_up,
         runs_pods=node.runs_pods,
-        nvidia=node.facts["rollout"]["nvidia"],
+        nvidia=node.facts["switch"]["nvidia"],
     )
     left = {f: reason for f, reason in repair.remaining if f.severity != "info" or f.id in selection.only}
     if repair.repaired and not needs.cycle.restart:
@@ -96,7 +96,7 @@ def plan_host(node: Node, choices: Mapping[str, Any], earlier: Job | None = None
 
 
 def plan_undo(node: Node, choices: Mapping[str, Any], run: str) -> Planned:
-    undo, record = node.facts["rollout"]["undo"], _record(node)
+    undo, record = node.facts["switch"]["undo"], _record(node)
     # A rollback has no way back, so it would keep that run's change however the node fares.
     if record and not record.undoes_run and record.run in undo["runs"] and run not in ("", record.run):
         raise Refusal(f"run {record.run} is unfinished here; finish or undo that one first")
@@ -114,7 +114,7 @@ def plan_undo(node: Node, choices: Mapping[str, Any], run: str) -> Planned:
 
 
 def _record(node: Node) -> Record | None:
-    wire = node.facts["rollout"]["record"]
+    wire = node.facts["switch"]["record"]
     return Record.from_wire(wire) if wire else None
 
 
@@ -123,13 +123,13 @@ def _as_before_the_drain(node: Node, earlier: Job | None) -> Node:
     if node.live and ((earlier and earlier.runs_pods) or (record and not earlier and record.disruption == "drain")):
         facts["live"] = {**node.live, "runs_pods": True}
     if earlier and earlier.nvidia:
-        facts["rollout"] = {**facts["rollout"], "nvidia": True}
+        facts["switch"] = {**facts["switch"], "nvidia": True}
     return Node(node.files, facts, node.options)
 
 
 def _host(node: Node, job: Job) -> Host:
     """Adds whatever an earlier run left unfinished."""
-    record, facts = _record(node), node.facts["rollout"]
+    record, facts = _record(node), node.facts["switch"]
     if record:
         disruption = max(job.disruption, record.disruption, key=DISRUPTIONS.index)
         job = replace(job, disruption=disruption, cycle=merged(record.cycle, job.cycle))

@@ -1,6 +1,6 @@
 ---
 - name: Record the base image, or compare it with its baseline
-  nodeready.k8s._image_gate:
+  nodeready.k8s._image_check:
     stage: base
     root: "{{ nodeready_root }}"
     runtime: "{{ nodeready_runtime }}"

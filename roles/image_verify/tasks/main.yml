@@ -1,6 +1,6 @@
 ---
 - name: Audit the image and compare it with its baselines
-  nodeready.k8s._image_gate:
+  nodeready.k8s._image_check:
     stage: image
     purpose: image
     root: "{{ nodeready_root }}"

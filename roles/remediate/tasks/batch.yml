@@ -38,7 +38,7 @@
   register: nodeready_remediation
 
 - name: Show the progress  # noqa: run-once[task]
-  nodeready.k8s._remediate_all:
+  nodeready.k8s._rollout:
     step: report
     run: "{{ nodeready_rollout.run }}"
     batches: "{{ nodeready_rollout.batches }}"

@@ -40,7 +40,7 @@
       throttle: 10
 
     - name: Show the plan  # noqa: run-once[task]
-      nodeready.k8s._remediate_all:
+      nodeready.k8s._rollout:
         step: schedule
         run: "{{ nodeready_run }}"
         rollback: "{{ nodeready_rollback }}"

@@ -5,7 +5,7 @@ import errno
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._apply import backups
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollout import record
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch import record
 
 from tests.support.nodes import FLAGS_ENV
 from tests.support.rollout import KUBELET, MIGRATE, Killed, World, assert_in_service, raising
@@ -53,7 +53,7 @@ def test_a_blocked_drain_gives_back_a_node_that_a_killed_run_had_only_cordoned(w
 
 
 def test_a_blocked_drain_keeps_the_cordon_of_a_change_that_was_never_confirmed(world):
-    kill_at(world, "_rollout confirm", **MIGRATE)
+    kill_at(world, "_switch confirm", **MIGRATE)
     world.budget_blocks = True
     assert world.run(**MIGRATE)["status"] == "failed"
     assert (world.cordoned_by, world.has_record()) == ("nodeready", True)
@@ -75,7 +75,7 @@ def test_an_unfinished_node_goes_on_while_its_api_server_is_down(world):
 
 
 def test_undoing_one_run_does_not_keep_the_unconfirmed_change_of_another(world):
-    kill_at(world, "_rollout confirm", **MIGRATE)
+    kill_at(world, "_switch confirm", **MIGRATE)
     options = {"rollback": True, "allow_disruption": "drain"}
     assert "run r1 is unfinished here" in world.run(**options, run="other")["problem"]
     assert (world.events, world.step("survey", **options, run="")["runs"]) == ([], ["r1"])

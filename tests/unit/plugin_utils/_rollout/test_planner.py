@@ -2,7 +2,7 @@
 
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.services import Services
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch.services import Services
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.job import Job
 
 from tests.support.nodes import CONFIG_TOML, CONFIG_YAML, FLAGS_ENV, KUBELET_CONFIG, UNITS

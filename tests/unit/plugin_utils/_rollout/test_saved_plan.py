@@ -51,7 +51,7 @@ def test_a_new_file_that_changes_the_edit_is_refused(world, plan):
     assert (world.run(plan=plan)["status"], world.events) == ("refused", [])
 
 
-@pytest.mark.parametrize("moment", ["remove pods", "restart containerd", "_rollout confirm"])
+@pytest.mark.parametrize("moment", ["remove pods", "restart containerd", "_switch confirm"])
 def test_it_can_be_resumed(world, plan, moment):
     def kill():
         raise Killed

@@ -41,12 +41,12 @@ def pod_stays_away(world):
 
 
 def sandbox_restarts(world):
-    world.on["_rollout confirm"] = lambda: world.pods.append(world.pods[0]._replace(attempt=1))
+    world.on["_switch confirm"] = lambda: world.pods.append(world.pods[0]._replace(attempt=1))
     return "the sandbox of the pod default/agent was restarted"
 
 
 def kubelet_crashes_later(world):
-    world.on["_rollout confirm"] = lambda: world.pids.update({KUBELET: 999})
+    world.on["_switch confirm"] = lambda: world.pids.update({KUBELET: 999})
     return "kubelet.service did not stay up"
 
 
@@ -102,7 +102,7 @@ def test_a_file_that_changes_during_the_drain_refuses_the_host(world):
     assert_in_service(world, "cgroupfs")
 
 
-@pytest.mark.parametrize("when", ["_rollout begin", "_rollout confirm"], ids=["before ours", "in place of ours"])
+@pytest.mark.parametrize("when", ["_switch begin", "_switch confirm"], ids=["before ours", "in place of ours"])
 def test_someone_elses_cordon_stays(world, when):
     world.on[when] = lambda: setattr(world, "cordoned_by", "kubectl")
     assert world.run(**MIGRATE)["status"] == "repaired"
@@ -110,9 +110,7 @@ def test_someone_elses_cordon_stays(world, when):
     assert "Someone else cordoned this node, so it stays cordoned." in world.notes
 
 
-@pytest.mark.parametrize(
-    "moment", [*SEQUENCE, "_rollout switch", "_kubectl watch", "_rollout confirm", "_rollout finish"]
-)
+@pytest.mark.parametrize("moment", [*SEQUENCE, "_switch switch", "_kubectl watch", "_switch confirm", "_switch finish"])
 def test_killed_at_any_moment_the_next_run_finishes(world, moment):
     world.on[moment] = raising(Killed())
     with pytest.raises(Killed):
@@ -137,7 +135,7 @@ def test_killed_during_the_way_back_the_next_run_finishes_that(world):
 
 
 def test_a_lost_connection_leaves_the_cordon_and_finishing_needs_the_same_permission(world):
-    world.on["_rollout confirm"] = raising(Unreachable("no route"))
+    world.on["_switch confirm"] = raising(Unreachable("no route"))
     host = world.run(**MIGRATE)
     assert (host["status"], world.cordoned_by) == ("unreachable", "nodeready")
     world.on.clear()
@@ -166,7 +164,7 @@ def test_a_run_is_undone_later_in_the_same_order(world):
 
 @pytest.mark.parametrize("moment", CYCLE)
 def test_a_rollback_finishes_what_a_killed_run_or_rollback_left(world, moment):
-    world.on["_rollout confirm"] = raising(Killed())
+    world.on["_switch confirm"] = raising(Killed())
     with pytest.raises(Killed):
         world.run(**MIGRATE)
     world.on = {moment: raising(Killed())}

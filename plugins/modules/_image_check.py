@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 DOCUMENTATION = r"""
-module: _image_gate
+module: _image_check
 short_description: Audit an image and compare it with its baselines (private)
 description:
   - The work of the roles C(image_baseline) and C(image_verify), in one round trip each. It may change in any release.

@@ -39,7 +39,7 @@ def survey(request: dict[str, Any]) -> dict[str, Any]:
         except OSError as error:
             raise NodereadyError(f"{error.filename}: {error.strerror}; run with become") from None
     booted = reply["facts"]["booted"]
-    reply["facts"]["rollout"] = {
+    reply["facts"]["switch"] = {
         "record": asdict(record) if record else None,
         "undo": undo,
         "control_plane": any(disk.exists(path) for path in _CONTROL_PLANE),

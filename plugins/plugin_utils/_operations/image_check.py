@@ -24,7 +24,7 @@ from .._session.session import Session
 from .audit import audit_node, describe_findings
 
 
-class _Gate:
+class _ImageCheck:
     def __init__(self, session: Session) -> None:
         self.session, self.mode = session, session.arguments["baseline"]
         self.folder = Path(os.path.abspath(session.arguments["directory"]))
@@ -121,6 +121,6 @@ def _waivers_in(path: Path) -> list[Mapping[str, Any]]:
     return waivers
 
 
-def image_gate(session: Session) -> dict[str, Any]:
-    gate = _Gate(session)
-    return gate.base_image() if session.arguments["stage"] == "base" else gate.finished_image()
+def image_check(session: Session) -> dict[str, Any]:
+    check = _ImageCheck(session)
+    return check.base_image() if session.arguments["stage"] == "base" else check.finished_image()

@@ -8,7 +8,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._core.errors import NodereadyError
-from ..modules._remediate_all import DOCUMENTATION
+from ..modules._rollout import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._operations.rollout import report_batch, schedule
 from ..plugin_utils._report.command import UNDO_VARIABLES

@@ -1,11 +1,8 @@
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._apply.transaction import Transactions
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.change import ABSENT, Change, Content
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.services import (
-    hide_secrets,
-    runs_nvidia_containers,
-)
-from ansible_collections.nodeready.k8s.plugins.module_utils._rollout.steps import prune
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch.services import hide_secrets, runs_nvidia_containers
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch.steps import prune
 
 from tests.support.trees import write_tree
 

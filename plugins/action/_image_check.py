@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..modules._image_gate import DOCUMENTATION
+from ..modules._image_check import DOCUMENTATION
 from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
-from ..plugin_utils._operations.image_gate import image_gate
+from ..plugin_utils._operations.image_check import image_check
 
 
 class ActionModule(NodeAction):
     SPEC = argument_spec(DOCUMENTATION)
-    perform = staticmethod(image_gate)
+    perform = staticmethod(image_check)

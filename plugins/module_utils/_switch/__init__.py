@@ -1,0 +1,1 @@
+"""One node's switch: taking it out of service, putting a change into effect, and bringing it back."""
