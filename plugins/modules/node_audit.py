@@ -71,10 +71,22 @@ node:
       C(nameservers) in use and those that DHCP C(offered).
   type: dict
   returned: success
+readiness:
+  description:
+    - One entry for each link that applies to this node, with C(link), C(state) and C(evidence). The links are
+      C(boot), C(runtime), C(storage), C(images), C(pod_network), C(kubelet), C(identity), C(cluster) and
+      C(control_plane).
+    - The state is C(proved) on a running node, C(predicted) from files, C(failed), C(later) for what a first boot or
+      an add-on supplies, or C(unknown). A node is healthy only when no link is C(failed) or C(unknown).
+  type: list
+  elements: dict
+  returned: success
 findings:
   description:
     - Each has C(id), C(severity), C(message), C(path), C(line), C(remedy), C(repairable), C(disruption) and
       C(caused_by). Root causes come first, and each symptom follows the finding whose id is its C(caused_by).
+    - C(link) is the link of RV(readiness) that it is about. C(quote) is the error that the program itself gave, with
+      secrets hidden, or null.
   type: list
   elements: dict
   returned: success

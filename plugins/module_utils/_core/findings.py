@@ -22,7 +22,7 @@ class Finding:
     disruption: str = "none"
     # Tells apart two findings with one id in one file, since lines move during a repair.
     subject: str = ""
-    # Ids that explain this finding, when one of them is found too.
+    # Ids that explain this finding when one of them is found too, and families or `link:NAME` whose errors do.
     caused_by: tuple[str, ...] = ()
     # Edits the Snapshot it is given, or raises Refusal. It must read the text again from that snapshot.
     fix: Callable[[Any], None] | None = field(default=None, compare=False)
@@ -32,6 +32,8 @@ class Finding:
     on_request: bool = False
     # The link of the node's readiness that this is about, where its family does not tell.
     link: str | None = None
+    # The program's own words, masked. The message holds them too.
+    quote: str | None = None
 
     @property
     def family(self) -> str:
@@ -51,6 +53,7 @@ class Finding:
             "remedy": self.remedy,
             "repairable": self.fix is not None,
             "disruption": self.disruption,
+            "quote": self.quote,
         }
 
 
@@ -78,6 +81,7 @@ class Unknown:
 
     check: str
     reason: str
+    link: str | None = None  # where the check's name does not tell
 
     def as_dict(self) -> dict[str, Any]:
         return {"check": self.check, "reason": self.reason}

@@ -5,6 +5,7 @@ A file under `_checks/` takes part by defining any of these:
 - `Rule`s, as names of the module or in `RULES`;
 - `CHECKS`, functions from a Node to findings and unknowns;
 - `RUNNING_CHECKS`, which look at what runs now, and so say nothing about a plan;
+- `EVIDENCE`, functions that yield a `Link` for what they can prove or leave to later; a check may be one too;
 - `PREFETCH`, the paths that it reads on a usual node. A file under `_components/` may define that too.
 """
 
@@ -20,8 +21,9 @@ from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import Finding, Rule, Unknown
 from .. import _checks, _components
 from .._components.node import Node
+from .links import Link
 
-Check = Callable[[Node], Iterable[Finding | Unknown]]
+Check = Callable[[Node], Iterable[Finding | Unknown | Link]]
 
 
 @cache

@@ -9,6 +9,7 @@ from ...module_utils._core.errors import NodereadyError, Undecidable
 from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from .._components.node import Node
 from .catalog import checks
+from .links import Link, link_of
 
 MAX_RESULTS = 200
 
@@ -22,12 +23,18 @@ class Verdict:
         return [finding for finding in self.findings if finding.severity == "error"]
 
     def cause_of(self, symptom: Finding) -> Finding | None:
-        """`caused_by` names ids, or families whose errors count."""
-        for cause in self.findings:
-            named = cause.id in symptom.caused_by or (cause.family in symptom.caused_by and cause.severity == "error")
-            if named and cause.id != symptom.id and symptom.id not in cause.caused_by:
-                return cause
-        return None
+        """Of those that `caused_by` names, one about the same file comes first."""
+        named = [
+            cause
+            for cause in self.findings
+            if _names(symptom, cause) and cause.id != symptom.id and symptom.id not in cause.caused_by
+        ]
+        return min(named, key=lambda cause: cause.path != symptom.path, default=None)
+
+
+def _names(symptom: Finding, cause: Finding) -> bool:
+    kinds = (cause.family, f"link:{link_of(cause)}") if cause.severity == "error" else ()
+    return any(name in symptom.caused_by for name in (cause.id, *kinds))
 
 
 def _run(node: Node, lists: tuple[str, ...]) -> Iterator[Finding | Unknown]:
@@ -36,7 +43,8 @@ def _run(node: Node, lists: tuple[str, ...]) -> Iterator[Finding | Unknown]:
             for count, result in enumerate(check(node)):
                 if count == MAX_RESULTS:
                     raise Undecidable(f"the check stopped after {MAX_RESULTS} findings; mend these first")
-                yield result
+                if not isinstance(result, Link):
+                    yield result
         except NodereadyError as error:
             yield Unknown(name, str(error))
 

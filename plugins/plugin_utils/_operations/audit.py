@@ -8,24 +8,30 @@ from typing import Any
 
 from ...module_utils._core.findings import Finding
 from ...module_utils._fs.diff import diff_of
+from .._checks.links import link_of
 from .._checks.runner import Verdict, run_checks, running_verdict
 from .._components.node import Node
 from .._plan.plan import Plan, known
 from .._plan.repair import Selection, plan_repair, selection_of
 from .._plan.waivers import Waivers
+from .._readiness.chain import describe_readiness, readiness
 from .._session.session import Session
 from .explain import describe_boot_order, describe_reads
 from .preview import after_user_data, user_data_of, with_versions
 from .summary import describe_node
 
 
+def _without_waived(verdict: Verdict, waivers: Waivers) -> Verdict:
+    return replace(verdict, findings=tuple(finding for finding in verdict.findings if not waivers.holding(finding)))
+
+
 def describe_findings(verdict: Verdict, waivers: Waivers) -> dict[str, Any]:
     """The `findings`, `waived` and `unknown` of a result."""
-    kept = Verdict(tuple(finding for finding in verdict.findings if not waivers.holding(finding)), ())
+    kept = _without_waived(verdict, waivers)
     findings, waived = [], []
     for finding in verdict.findings:
         cause = kept.cause_of(finding) if finding.caused_by else None
-        row = finding.as_dict() | {"caused_by": cause.id if cause else None}
+        row = finding.as_dict() | {"caused_by": cause.id if cause else None, "link": link_of(finding)}
         if waiver := waivers.holding(finding):
             waived.append(row | {"reason": waiver.reason, "expires": waiver.expires.isoformat()})
         else:
@@ -56,6 +62,7 @@ def audit_node(node: Node, arguments: Mapping[str, Any]) -> dict[str, Any]:
         node, verdict = after_user_data(node, verdict, user_data)
     return {
         "node": describe_node(node),
+        "readiness": describe_readiness(readiness(node, _without_waived(verdict, waivers))),
         **describe_findings(verdict, waivers),
         "repair": proposal,
         "boot_order": known(lambda: describe_boot_order(node)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from typing import NamedTuple
 
 from ...module_utils._core.findings import DISRUPTIONS, SEVERITIES
 from .host import Host, Row
+
+# What differs between hosts that have the same error: ids, addresses, times, counts, and the name of a pod.
+_OWN_VALUES = re.compile(r"""\b[0-9a-f-]{12,}\b|\b\d[\d.:TZ+-]*[mµn]?[ims]?\b|\bpod(?:UID)?="[^"]*\"""")
 
 
 class Case(NamedTuple):
@@ -22,6 +26,14 @@ class Case(NamedTuple):
     @property
     def findings(self) -> tuple[Row, ...]:
         return (self.finding, *self.symptoms)
+
+    @property
+    def error(self) -> str:
+        """What the program said, without this host's own values."""
+        said = str(self.finding.get("quote") or "")
+        for name in (self.host.fact("node", "name"), self.host.name):
+            said = re.sub(rf"\b{re.escape(str(name))}\b", "0", said) if said and name else said
+        return _OWN_VALUES.sub("0", said)
 
 
 @dataclass(frozen=True)
@@ -96,13 +108,14 @@ def _cases(host: Host) -> Iterator[Case]:
 
 def group_causes(hosts: Iterable[Host]) -> list[Cause]:
     """The gravest first, and among those the most widespread."""
-    found: dict[tuple[str, str | None], dict[object, list[Case]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[tuple[str, str | None, str], dict[object, list[Case]]] = defaultdict(lambda: defaultdict(list))
     for case in (case for host in hosts for case in _cases(host)):
         shape = tuple((each["id"], each["severity"], each["repairable"]) for each in case.findings)
-        found[case.finding["id"], case.finding["path"]][case.host.kind, case.finding["line"], shape].append(case)
+        cause = (case.finding["id"], case.finding["path"], case.error)
+        found[cause][case.host.kind, case.finding["line"], shape].append(case)
     causes = [
         Cause(rule, path, tuple(sorted((Group(tuple(each)) for each in groups.values()), key=lambda g: -len(g.hosts))))
-        for (rule, path), groups in found.items()
+        for (rule, path, _), groups in found.items()
     ]
     return sorted(causes, key=lambda each: (-SEVERITIES.index(each.severity), -each.host_count, each.id))
 

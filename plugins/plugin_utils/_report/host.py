@@ -34,6 +34,8 @@ class Host:
     unknown: tuple[Row, ...] = ()
     # The other parts of node_audit's result, as it gave them.
     details: Mapping[str, Row] = field(default_factory=dict)
+    # Empty in a report that an earlier release wrote.
+    readiness: tuple[Row, ...] = ()
 
     @property
     def audited(self) -> bool:
@@ -66,6 +68,7 @@ class Host:
             "findings": list(self.findings),
             "waived": list(self.waived),
             "unknown": list(self.unknown),
+            **({"readiness": list(self.readiness)} if self.readiness else {}),
             **self.details,
         }
 
@@ -84,9 +87,11 @@ def host_from_result(name: str, result: object) -> Host:
     findings, waived = (_findings(name, result, key) for key in ("findings", "waived"))
     unknown = _rows(name, result, "unknown", ("check", "reason"))
     found = {finding["severity"] for finding in findings}
-    status = next((each for each in ("error", "warning") if each in found), "incomplete" if unknown else "healthy")
+    readiness = _rows(name, result, "readiness", ("link", "state", "evidence"))
+    is_open = unknown or any(link["state"] in ("failed", "unknown") for link in readiness)
+    status = next((each for each in ("error", "warning") if each in found), "incomplete" if is_open else "healthy")
     details = {key: result[key] for key in _DETAILS if isinstance(result.get(key), Mapping)}
-    return Host(name, status, None, findings, waived, unknown, details)
+    return Host(name, status, None, findings, waived, unknown, details, readiness)
 
 
 def host_from_dict(stored: object) -> Host:

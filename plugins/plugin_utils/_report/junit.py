@@ -1,4 +1,4 @@
-"""A report as JUnit XML: a suite for each host, and a case for each finding and each check that could not run."""
+"""A report as JUnit XML: a suite for each host, and a case for each finding, unchecked item and link."""
 
 from __future__ import annotations
 
@@ -44,6 +44,13 @@ def _cases(host: Host, strict: bool) -> Iterator[_Case]:
         yield _Case(unknown["check"], "failure" if strict else "skipped", f"not checked: {unknown['reason']}")
 
 
+def _links(host: Host, strict: bool) -> Iterator[_Case]:
+    outcomes = {"failed": "failure", "unknown": "failure" if strict else "skipped"}
+    for link in host.readiness:
+        text = f"{link['state']}: {link['evidence']}"
+        yield _Case(f"readiness.{link['link']}", outcomes.get(link["state"]), text, text)
+
+
 def _set_totals(element: ElementTree.Element, outcomes: Counter[str | None]) -> None:
     element.set("tests", str(outcomes.total()))
     for outcome, attribute in _TOTALS.items():
@@ -54,7 +61,8 @@ def _add_suite(root: ElementTree.Element, host: Host, report: Report) -> Counter
     suite = ElementTree.SubElement(root, "testsuite", name=host.name, timestamp=report.created.rstrip("Z"), time="0")
     outcomes: Counter[str | None] = Counter()
     names: Counter[str] = Counter()
-    for case in _cases(host, strict=report.fail_on == "warning"):
+    strict = report.fail_on == "warning"
+    for case in (*_cases(host, strict), *_links(host, strict)):
         # CI systems keep only one of two cases with the same name.
         names[case.name] += 1
         name = case.name + (f" ({names[case.name]})" if names[case.name] > 1 else "")

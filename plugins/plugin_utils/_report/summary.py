@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from .causes import Cause
@@ -68,6 +69,15 @@ def _unseen(report: Report) -> Iterator[Line]:
     yield from _rest(len(report.unknown), MAX_ROWS, "unchecked item")
 
 
+def _links(report: Report) -> Iterator[Line]:
+    failed = Counter(link["link"] for host in report.hosts for link in host.readiness if link["state"] == "failed")
+    if failed:
+        counts = ", ".join(f"{link} on {_count(number, 'host')}" for link, number in failed.most_common())
+        yield "error", wrapped(f"Failed links: {counts}", 0)
+    if disks := [host for host in report.hosts if host.fact("node", "booted") is False]:
+        yield "", f"The verdict on {_count(len(disks), 'host')} is a prediction from files, since nothing ran there."
+
+
 def _is_described(host: Host) -> bool:
     return all(host.fact("node", side, "cgroup_driver", "origin") for side in ("runtime", "kubelet"))
 
@@ -85,6 +95,7 @@ def summary_lines(report: Report) -> Iterator[Line]:
         peers = f"{odd.usual_count} peers have {odd.usual}"
         yield "info", wrapped(f"DIFFERS {_some(odd.hosts)}: the {odd.trait} is {odd.value}; {peers}", 0)
     yield from _rest(len(report.outliers), MAX_ROWS, "difference")
+    yield from _links(report)
     present = [status for status in STATUSES if report.counts[status]]
     counts = ", ".join(f"{report.counts[status]} {LABELS[status]}" for status in present)
     yield _TONES.get(present[0], present[0]), f"{_count(len(report.hosts), 'host')}: {counts}"

@@ -10,6 +10,7 @@ from typing import Any
 WIDTH = 110
 # (tone, text), where the tone is a severity, "ok", "unknown" or nothing.
 Line = tuple[str, str]
+_TONE_OF_STATE = {"failed": "error", "unknown": "unknown", "proved": "ok", "predicted": "", "later": ""}
 
 
 def place_of(finding: Mapping[str, Any]) -> str:
@@ -23,12 +24,25 @@ def wrapped(text: str, indent: int) -> str:
     )
 
 
+def _links(audit: Mapping[str, Any], *states: str) -> list[str]:
+    return [each["link"] for each in audit.get("readiness", ()) if each["state"] in states]
+
+
+def _chain(audit: Mapping[str, Any]) -> Iterator[Line]:
+    for state, tone in _TONE_OF_STATE.items():
+        if links := _links(audit, state):
+            yield tone, wrapped(f"{state.capitalize()}: {', '.join(links)}", 2)
+
+
 def _headline(audit: Mapping[str, Any]) -> str:
     counts = Counter(finding["severity"] for finding in audit["findings"])
     parts = [f"{counts[name]} {name}{'s' * (counts[name] > 1)}" for name in ("error", "warning") if counts[name]]
     if audit["unknown"]:
         parts.append(f"{len(audit['unknown'])} not checked")
-    parts = parts or ["no problem found"]
+    elif not parts and (unproved := _links(audit, "failed", "unknown")):
+        parts.append(f"{', '.join(unproved)} not proved")
+    is_prediction = audit["node"].get("booted") is False
+    parts = parts or ["no problem found" + " (a prediction from its files)" * is_prediction]
     return ", ".join(parts + ([f"{len(audit['waived'])} waived"] if audit.get("waived") else []))
 
 
@@ -49,10 +63,12 @@ def _finding(finding: Mapping[str, Any]) -> Iterator[Line]:
 
 def audit_lines(host: str, audit: Mapping[str, Any]) -> Iterator[Line]:
     severities = {finding["severity"] for finding in audit["findings"]}
-    tone = next((name for name in ("error", "warning") if name in severities), "unknown" if audit["unknown"] else "ok")
+    is_open = audit["unknown"] or _links(audit, "failed", "unknown")
+    tone = next((name for name in ("error", "warning") if name in severities), "unknown" if is_open else "ok")
     yield tone, f"{host}: {_headline(audit)}"
     runtime, kubelet = audit["node"]["runtime"], audit["node"]["kubelet"]
     yield "", f"  {_side(runtime['name'], runtime)}; {_side('kubelet', kubelet)}"
+    yield from _chain(audit)
     for finding in audit["findings"]:
         yield from _finding(finding)
     for unknown in audit["unknown"]:

@@ -22,6 +22,7 @@ CERTIFICATE_EXPIRED = Rule(
     "It is a warning while there is a bootstrap kubeconfig to get a new one with.",
     "Check the clock. If it is right, make a new kubelet.conf with `kubeadm kubeconfig user`, or join the node again.",
     "restart",
+    link="identity",
 )
 BAKED_MACHINE_ID = Rule(
     "host.baked_machine_id",
@@ -29,12 +30,14 @@ BAKED_MACHINE_ID = Rule(
     "The image has a machine id, so all its clones share it, and with it often their DHCP address. "
     "It is only advice while the machine that becomes the image still runs.",
     "Empty the file as the build's last step. `node_repair` does so when this id is named in `only`.",
+    link="identity",
 )
 BAKED_CREDENTIALS = Rule(
     "host.baked_credentials",
     "error",
     "The image holds a node's or a cluster's credentials, so all its clones share them and `kubeadm join` may fail.",
     "Delete the file and revoke what it holds. `node_repair` does not, since its backup would keep a copy.",
+    link="identity",
 )
 _BOOTSTRAP_KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf"
 MACHINE_IDS = ("/etc/machine-id", "/var/lib/dbus/machine-id")

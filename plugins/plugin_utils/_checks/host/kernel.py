@@ -18,18 +18,21 @@ FORWARDING_OFF = Rule(
     "The boot leaves IPv4 forwarding off, so kubeadm's preflight fails and pods cannot reach other nodes. "
     "It is a warning when no file turns it off, or when the runtime turns it on again.",
     "Set `net.ipv4.ip_forward = 1` in the file that is read last, with `node_repair` or the `image_prepare` role.",
+    link="pod_network",
 )
 BRIDGE_FILTER_OFF = Rule(
     "host.bridge_filter_off",
     "warning",
     "The boot hides bridged traffic from iptables, so with a bridge-based network plugin Services fail within a node.",
     "Set the parameter to 1 in the file that is read last, or waive this if your network plugin uses no bridge.",
+    link="pod_network",
 )
 KERNEL_DEFAULTS = Rule(
     "host.kernel_defaults",
     "error",
     "With `protectKernelDefaults` the kubelet does not set the kernel parameters it needs, and refuses other values.",
     "Set the parameter in /etc/sysctl.d, with `node_repair`.",
+    link="kubelet",
 )
 SYSCTL_NOT_APPLIED = Rule(
     "host.sysctl_not_applied",
@@ -38,6 +41,7 @@ SYSCTL_NOT_APPLIED = Rule(
     "the node has joined.",
     "Once the files are right, run `systemctl restart systemd-modules-load systemd-sysctl`, or reboot.",
     "restart",
+    link="pod_network",
 )
 # Kubernetes, pkg/kubelet/cm: setupKernelTunables. Each has the value that it wants and the kernel's default.
 _PROTECTED = {

@@ -27,12 +27,14 @@ MODULE_NOT_LOADED = Rule(
     "warning",
     "Nothing loads br_netfilter at boot. It is only advice when nothing on the node shows that it is needed.",
     "List it in /etc/modules-load.d, with `node_repair` or the `image_prepare` role.",
+    link="pod_network",
 )
 MODULE_BLOCKED = Rule(
     "host.module_blocked",
     "error",
     "A hardening rule keeps overlay or br_netfilter from loading. It is a warning for br_netfilter.",
     "Remove the rule. `node_repair` comments it out when this id is named in `only`.",
+    link="runtime",
 )
 
 

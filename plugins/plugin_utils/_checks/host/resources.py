@@ -16,12 +16,14 @@ SWAP_AT_BOOT = Rule(
     "error",
     "fstab, a unit or zram turns swap on at boot, and the kubelet refuses to start with swap.",
     "Turn it off at its source with `node_repair`, or set the kubelet's `failSwapOn: false`.",
+    link="kubelet",
 )
 SWAP_ON = Rule(
     "host.swap_on",
     "error",
     "Swap is on now, and the kubelet refuses to start with swap.",
     "Run `swapoff --all`, or set the kubelet's `failSwapOn: false`.",
+    link="kubelet",
 )
 CONTROLLER_MISSING = Rule(
     "host.cgroup_controller_missing",
@@ -29,6 +31,7 @@ CONTROLLER_MISSING = Rule(
     "A cgroup controller that the kubelet needs is disabled, now or by the next boot's kernel command line.",
     "Remove `cgroup_disable=` from the kernel command line, or add `cgroup_enable=`, and reboot.",
     "reboot",
+    link="kubelet",
 )
 CGROUP_MODE_CHANGES = Rule(
     "host.cgroup_mode_changes",
@@ -36,6 +39,7 @@ CGROUP_MODE_CHANGES = Rule(
     "The next boot mounts another cgroup version than the one that runs now.",
     "If that is not intended, correct `systemd.unified_cgroup_hierarchy=` on the kernel command line.",
     "reboot",
+    link="kubelet",
 )
 CGROUP_V2_UNSUPPORTED = Rule(
     "host.cgroup_v2_unsupported",
@@ -43,6 +47,7 @@ CGROUP_V2_UNSUPPORTED = Rule(
     "The node boots with cgroup v2, which its kubelet or runtime is too old for.",
     "Upgrade it, or boot with `systemd.unified_cgroup_hierarchy=0`.",
     "reboot",
+    link="kubelet",
 )
 # Kubernetes, pkg/kubelet/cm: validateSystemRequirements; pids is for kubeadm's SystemVerification.
 _CONTROLLERS = {"v1": ("cpu", "cpuacct", "cpuset", "memory", "pids"), "v2": ("cpu", "cpuset", "memory", "pids")}

@@ -99,9 +99,18 @@ function outliersSection(view) {
     el("div.card.outlier.stack.tight", hostNames(view, odds[0].shown), odds.map(difference)));
 }
 
+const LINK_TONES = { proved: "healthy", predicted: "info", later: "info", failed: "error", unknown: "warning" };
+
+function readiness(host) {
+  const link = (each) => el("li", badge(LINK_TONES[each.state] ?? "info", each.state), el("code.rule", each.link), el("span", each.evidence));
+  const note = host.node?.booted === false && "a prediction from files";
+  return host.readiness?.length > 0 && titled("Readiness", note, el("ol.readiness", host.readiness.map(link)));
+}
+
 function hostBody(host) {
   return el("div.body",
     host.reason && el("p", host.reason),
+    readiness(host),
     [...host.findings, ...host.waived].map((each) => findingBlock(each)),
     host.unknown.map((each) => el("p", badge("incomplete", "not checked"), " ", el("code.rule", each.check), " ", each.reason)),
     origins(host), bootOrder(host), proposal(host));

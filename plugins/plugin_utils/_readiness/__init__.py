@@ -1,0 +1,1 @@
+"""Whether each thing that a pod needs is shown to hold."""
