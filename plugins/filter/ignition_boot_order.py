@@ -15,10 +15,9 @@ description:
 positional: spec
 options:
   _input:
-    description: The runtime. V(docker) is Docker through the kubelet's dockershim.
+    description: The runtime, such as V(containerd), V(crio) or V(cri_dockerd). V(docker) is Docker through dockershim.
     type: str
     required: true
-    choices: [containerd, crio, cri_dockerd, docker]
   spec:
     description: The spec to write, from V(2.0.0) to V(3.6.0).
     type: str

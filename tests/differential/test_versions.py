@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.versions import find_versions
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import parse_version
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
+from ansible_collections.nodeready.k8s.plugins.module_utils._host.daemons import DAEMONS
 
 from lab import programs
 
@@ -21,5 +22,5 @@ BINARIES = {
 def test_a_binary_with_no_package(release):
     (name, program), folder = BINARIES[release], programs.by_name(release)
     printed = subprocess.run([folder / "bin" / program, "--version"], capture_output=True, text=True, check=True)
-    found = find_versions(DiskFiles(str(folder)), {name: f"/bin/{program}"})
+    found = find_versions(DiskFiles(str(folder)), {name: f"/bin/{program}"}, DAEMONS)
     assert parse_version(found[name]["version"]) == parse_version(re.search(r"\d+\.\d+\.\d+", printed.stdout).group())

@@ -8,6 +8,7 @@ from typing import Any
 from .._core.errors import NodereadyError, Unreadable
 from .._fs.disk import DiskFiles
 from .._fs.source import Source
+from .._host.daemons import DAEMONS, Known
 from .._systemd import manager
 from .._systemd.units import Units
 from .paths import Paths
@@ -21,7 +22,7 @@ def collect(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def collect_from(source: Source, request: dict[str, Any]) -> dict[str, Any]:
-    """`paths` are the usual ones. `fetch` lists further (operation, path) pairs, which an earlier reply lacked."""
+    """`paths` and `daemons` are the usual ones. `fetch` lists further (operation, path) pairs, which a reply lacked."""
     files, booted = Recorder(source), manager.is_running(source)
     for operation, path in request.get("fetch", ()):
         fetch(files, operation, path)
@@ -30,9 +31,10 @@ def collect_from(source: Source, request: dict[str, Any]) -> dict[str, Any]:
     except Unreadable as problem:
         failed = {probe.name: str(problem) for probe in PROBES}
         return {"files": files.to_wire(), "facts": {"booted": booted, "programs": {}, "failed": failed}}
-    programs = prefetch(files, units, Paths(*request.get("paths", ())))
+    daemons = {name: Known(*fields) for name, fields in request.get("daemons", DAEMONS).items()}
+    programs = prefetch(files, units, daemons, Paths(*request.get("paths", ())))
     asked_for = [path for operation, path in request.get("fetch", ()) if operation == "read"]
-    context = Context(files, source, units, booted, programs, request.get("options", {}), asked_for)
+    context = Context(files, source, units, booted, daemons, programs, request.get("options", {}), asked_for)
     facts: dict[str, Any] = {"booted": booted, "programs": programs, "failed": {}}
     for probe in PROBES:
         try:

@@ -6,19 +6,18 @@ import os
 import re
 import time
 from contextlib import suppress
-from typing import Any, TypedDict
+from typing import Any, Mapping, TypedDict
 
 from .._core.errors import Undecidable
 from .._core.process import run
 from .._cri.running import describe
-from .._host.daemons import DAEMONS
+from .._host.daemons import Known
 from .._systemd import manager
 from .._systemd.units import Units
 
 ANSWER_SECONDS = 3
 _PROPERTIES = ("ActiveState", "SubState", "MainPID", "NeedDaemonReload", "Result", "NRestarts")
 _AS_LOADED = ("ExecStart", "Environment", "EnvironmentFiles")
-_ANSWERS_AS = {"cri_dockerd": "cri-dockerd", "rancher": "containerd"}
 
 
 class Service(TypedDict):
@@ -51,10 +50,10 @@ def _read(path: str) -> str:
         return ""
 
 
-def observe(units: Units) -> Live:
+def observe(units: Units, daemons: Mapping[str, Known]) -> Live:
     """Raises Undecidable when systemd does not answer."""
     owners = {
-        units.canonical(unit): name for name, known in DAEMONS.items() for unit in known.units if units.exists(unit)
+        units.canonical(unit): name for name, known in daemons.items() for unit in known.units if units.exists(unit)
     }
     shown = manager.show(owners, *_PROPERTIES, *_AS_LOADED)
     services = {unit: _service(properties) for unit, properties in zip(owners, shown)}
@@ -62,9 +61,10 @@ def observe(units: Units) -> Live:
         if service["pid"] and owners[unit] == "kubelet":
             service["answer"] = {"cgroup_driver": _kubelet_driver(service)}
         # Only a running daemon is asked, since connecting would start one that is socket-activated.
-        elif service["pid"]:
-            socket = _socket_of(service["pid"], DAEMONS[owners[unit]].socket)
-            service["answer"] = describe(_ANSWERS_AS.get(owners[unit], owners[unit]), socket, ANSWER_SECONDS)
+        elif service["pid"] and daemons[owners[unit]].socket:
+            known = daemons[owners[unit]]
+            socket = _socket_of(service["pid"], known.socket)
+            service["answer"] = describe(known.answers_as or owners[unit], socket, ANSWER_SECONDS)
     answered = any((service["answer"] or {}).get("pods") for service in services.values())
     return {
         "services": services,

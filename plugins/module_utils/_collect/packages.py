@@ -7,7 +7,7 @@ import re
 import struct
 from contextlib import closing, suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
 from .._core.errors import NodereadyError
 from .._core.process import run
@@ -30,7 +30,7 @@ class Packages:
     def __init__(self, disk: Source) -> None:
         self.disk = disk
 
-    def owner(self, names: tuple[str, ...], program: str | None) -> Package | None:
+    def owner(self, names: Sequence[str], program: str | None) -> Package | None:
         """The first of these packages that installed `program`, or, without a program, that is installed."""
         for name in names:
             with suppress(NodereadyError):

@@ -8,13 +8,13 @@ from __future__ import annotations
 import posixpath
 import re
 from contextlib import suppress
-from typing import Iterable
+from typing import Iterable, Mapping, Sequence
 
 from .._core.errors import NodereadyError
 from .._fs.files import Files
 from .._fs.masked import read_masked
 from .._host.conf_files import conf_files
-from .._host.daemons import DAEMONS
+from .._host.daemons import Known
 from .._host.kernel import next_command_line
 from .._systemd.graph import BootGraph
 from .._systemd.launch import find_launch, locate
@@ -53,7 +53,7 @@ def fetch_matching(files: Files, patterns: Iterable[str], operation: str = "read
     return found
 
 
-def prefetch(files: Files, units: Units, paths: Paths) -> dict[str, str]:
+def prefetch(files: Files, units: Units, daemons: Mapping[str, Known], paths: Paths) -> dict[str, str]:
     """Gives the path of each daemon's program."""
     files.entry("/")
     configs = fetch_matching(files, paths.read)
@@ -67,7 +67,7 @@ def prefetch(files: Files, units: Units, paths: Paths) -> dict[str, str]:
             for path in conf_files(files, folder):
                 fetch(files, "read", path)
     programs = {}
-    for name, known in DAEMONS.items():
+    for name, known in daemons.items():
         with suppress(NodereadyError):
             launched = [_follow(files, units, unit, known.programs, configs) for unit in known.units]
             located = [locate(files, program) for program in (*filter(None, launched), *known.programs)]
@@ -78,11 +78,11 @@ def prefetch(files: Files, units: Units, paths: Paths) -> dict[str, str]:
         for program in paths.programs:
             locate(files, program)
         next_command_line(files)
-        _boot(files, units, paths.units)
+        _boot(files, units, [*paths.units, *(unit for known in daemons.values() for unit in known.units)])
     return programs
 
 
-def _follow(files: Files, units: Units, name: str, programs: tuple[str, ...], configs: list[str]) -> str | None:
+def _follow(files: Files, units: Units, name: str, programs: Sequence[str], configs: list[str]) -> str | None:
     """Unit, then EnvironmentFile=, then the files that the command line names."""
     with suppress(NodereadyError):
         service = resolve_service(units.get(name), files)
@@ -111,8 +111,7 @@ def _follow_imports(files: Files, configs: list[str]) -> None:
             seen.update(found)
 
 
-def _boot(files: Files, units: Units, declared: Iterable[str]) -> None:
-    watched = [*declared, *(unit for known in DAEMONS.values() for unit in known.units)]
+def _boot(files: Files, units: Units, watched: list[str]) -> None:
     BootGraph(units, also=tuple(watched))
     for unit in watched:
         for folder in units.folders_of(unit):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Callable, Generic, NamedTuple, TypeVar
 from .._core.errors import Undecidable
 from .._fs.files import Files
 from .._fs.source import Source
+from .._host.daemons import Known
 from .._kubeadm.last_run import last_run
 from .._systemd.units import Units
 from .dns import ask_nameservers, observe_dns
@@ -26,6 +27,7 @@ class Context(NamedTuple):
     disk: Source  # whatever is read here stays on the node
     units: Units
     booted: bool  # the root is /, and systemd runs it
+    daemons: dict[str, Known]
     programs: dict[str, str]
     options: dict[str, Any]
     asked_for: list[str]  # the files that the controller wanted beside the usual ones
@@ -45,7 +47,7 @@ def _live(context: Context) -> Live | None:
         return None
     from .live import observe  # With the CRI client, which a disk has no use for.
 
-    return observe(context.units)
+    return observe(context.units, context.daemons)
 
 
 def _interrupted(context: Context) -> list[str]:
@@ -53,7 +55,7 @@ def _interrupted(context: Context) -> list[str]:
     return [name for name in names if name.endswith((".writing.json", ".undoing.json"))]
 
 
-VERSIONS = Probe("versions", lambda context: find_versions(context.disk, context.programs))
+VERSIONS = Probe("versions", lambda context: find_versions(context.disk, context.programs, context.daemons))
 LIVE = Probe("live", _live)
 INTERRUPTED = Probe("interrupted", _interrupted)
 DNS = Probe("dns", lambda context: observe_dns(context.files, context.disk, context.booted))

@@ -7,30 +7,19 @@ import re
 import struct
 from contextlib import suppress
 from itertools import islice
-from typing import TypedDict
+from typing import Mapping, TypedDict
 
 from .._core.errors import NodereadyError
 from .._core.process import run
 from .._core.version import parse_version
 from .._fs.source import Source
-from .._host.daemons import DAEMONS
+from .._host.daemons import Known
 from .packages import Packages
 
 MAX_PROGRAM_BYTES = 1024 * 1024 * 1024
-# Go's linker stores a string set with -X on its own, between NUL bytes; other strings run together.
-_STAMP = rb"\0(%s\.\d{1,2}\.\d{1,3}(?:[-+~][\w.+~-]{1,60})?)\0"
 # Searching for a version's first dot is twenty times quicker than searching for a NUL, of which a program is full.
 _FIRST_DOT = re.compile(rb"\.(?<=\d\.)\d{1,2}\.\d{1,3}[-+~\0]")
 _MAX_CANDIDATES = 10000
-_PATTERNS = {
-    "kubelet": (_STAMP % rb"v1",),
-    "rancher": (_STAMP % rb"v1",),
-    # A build without -X keeps the number from the source.
-    "containerd": (_STAMP % rb"v?[12]", rb"([12]\.\d{1,2}\.\d{1,3})\+unknown"),
-    "docker": (_STAMP % rb"v?(?:1[789]|[23]\d)",),
-    "cri_dockerd": (_STAMP % rb"v?0",),
-    "crio": (_STAMP % rb"v?1",),
-}
 
 
 class Installed(TypedDict):
@@ -38,14 +27,14 @@ class Installed(TypedDict):
     source: str
 
 
-def find_versions(disk: Source, programs: dict[str, str]) -> dict[str, Installed]:
+def find_versions(disk: Source, programs: dict[str, str], daemons: Mapping[str, Known]) -> dict[str, Installed]:
     """By name, for what could be found out."""
     packages = Packages(disk)
     found: dict[str, Installed] = {}
     for name, program in programs.items():
-        package = packages.owner(DAEMONS[name].packages, program)
+        package = packages.owner(daemons[name].packages, program)
         with suppress(NodereadyError, OSError, ValueError):
-            version = package.version if package else _stamped(disk, name, program) or _asked(disk, program)
+            version = package.version if package else _stamped(disk, daemons[name], program) or _asked(disk, program)
             if version:
                 found[name] = {"version": version, "source": package.database if package else program}
     for name, package_name in (("systemd", "systemd"), ("cloud_init", "cloud-init")):
@@ -59,7 +48,7 @@ def find_versions(disk: Source, programs: dict[str, str]) -> dict[str, Installed
     return found
 
 
-def _stamped(disk: Source, name: str, program: str) -> str | None:
+def _stamped(disk: Source, known: Known, program: str) -> str | None:
     """None unless the bytes leave no doubt."""
     entry = disk.stat(program)
     if entry is None or not 0 < entry.size <= MAX_PROGRAM_BYTES:
@@ -69,8 +58,8 @@ def _stamped(disk: Source, name: str, program: str) -> str | None:
     with data:
         dots = [dot.start() for dot in islice(_FIRST_DOT.finditer(data, *_read_only_data(data)), _MAX_CANDIDATES)]
         candidates = [data[max(at - 4, 0) : at + 70] for at in dots]
-    for pattern in _PATTERNS[name] if len(candidates) < _MAX_CANDIDATES else ():
-        stamps = [stamp.decode() for each in candidates for stamp in re.findall(pattern, each)]
+    for pattern in known.stamps if len(candidates) < _MAX_CANDIDATES else ():
+        stamps = [stamp.decode() for each in candidates for stamp in re.findall(pattern.encode(), each)]
         if len({parse_version(stamp) for stamp in stamps}) == 1:
             return str(stamps[0])
     return None

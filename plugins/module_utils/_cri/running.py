@@ -24,7 +24,7 @@ _OPTION_SPELLINGS = ("SystemdCgroup", "systemdcgroup", "SYSTEMDCGROUP", "systemd
 
 
 def describe(runtime: str, socket: str, timeout: float = 5) -> dict[str, Any]:
-    """`runtime` is containerd, crio, docker or cri-dockerd. What the daemon cannot say in time is None."""
+    """`runtime` is containerd, crio, docker or another that speaks CRI. What the daemon cannot say in time is None."""
     deadline = Deadline(timeout)
     is_docker = runtime == "docker"
     answer = ask(socket, "docker" if is_docker else "cri", timeout)

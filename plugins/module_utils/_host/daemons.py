@@ -1,37 +1,70 @@
-"""The daemons of a node, by the names under which systemd, packages and sockets know them."""
+"""The kubelet and the runtimes, by the names under which systemd, packages and sockets know them.
+
+A provisioner that brings daemons of its own declares them in its file, and the controller sends them along.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
+
+# Go's linker stores a string set with -X on its own, between NUL bytes; other strings run together.
+_STAMP = r"\0(%s\.\d{1,2}\.\d{1,3}(?:[-+~][\w.+~-]{1,60})?)\0"
+KUBERNETES_STAMP = _STAMP % "v1"
 
 
 class Known(NamedTuple):
-    programs: tuple[str, ...]
-    units: tuple[str, ...]
-    packages: tuple[str, ...] = ()
+    programs: Sequence[str]
+    units: Sequence[str]
+    packages: Sequence[str] = ()
     socket: str = ""
+    stamps: Sequence[str] = ()  # patterns for the version in the program's bytes
+    other_names: Sequence[str] = ()  # in the `versions` option
+    protocol: str = "cri"  # what its socket speaks: cri or docker
+    adapts: str = ""  # the runtime that it serves CRI for
+    answers_as: str = ""  # the runtime behind its socket, when it carries one
 
 
+# A runtime's models are in the folder of its name under `_components/`. Of several, the later one is preferred.
 DAEMONS = {
-    "kubelet": Known(("kubelet",), ("kubelet.service",), ("kubelet", "kubernetes-node", "openshift-kubelet")),
+    "kubelet": Known(
+        programs=("kubelet",),
+        units=("kubelet.service",),
+        packages=("kubelet", "kubernetes-node", "openshift-kubelet"),
+        stamps=(KUBERNETES_STAMP,),
+        other_names=("kubernetes",),
+    ),
     "containerd": Known(
-        ("containerd",),
-        ("containerd.service",),
-        ("containerd", "containerd.io", "moby-containerd"),
-        "/run/containerd/containerd.sock",
+        programs=("containerd",),
+        units=("containerd.service",),
+        packages=("containerd", "containerd.io", "moby-containerd"),
+        socket="/run/containerd/containerd.sock",
+        # A build without -X keeps the number from the source.
+        stamps=(_STAMP % "v?[12]", r"([12]\.\d{1,2}\.\d{1,3})\+unknown"),
+    ),
+    "crio": Known(
+        programs=("crio",),
+        units=("crio.service", "cri-o.service"),
+        packages=("cri-o",),
+        socket="/run/crio/crio.sock",
+        stamps=(_STAMP % "v?1",),
+        other_names=("cri_o",),
     ),
     "docker": Known(
-        ("dockerd",), ("docker.service",), ("docker.io", "docker-ce", "docker", "moby-engine"), "/run/docker.sock"
+        programs=("dockerd",),
+        units=("docker.service",),
+        packages=("docker.io", "docker-ce", "docker", "moby-engine"),
+        socket="/run/docker.sock",
+        stamps=(_STAMP % r"v?(?:1[789]|[23]\d)",),
+        other_names=("dockerd",),
+        protocol="docker",
     ),
     "cri_dockerd": Known(
-        ("cri-dockerd",), ("cri-docker.service", "cri-dockerd.service"), ("cri-dockerd",), "/run/cri-dockerd.sock"
-    ),
-    "crio": Known(("crio",), ("crio.service", "cri-o.service"), ("cri-o",), "/run/crio/crio.sock"),
-    # k3s and RKE2 carry their own kubelet and containerd.
-    "rancher": Known(
-        ("k3s", "rke2"),
-        ("k3s.service", "k3s-agent.service", "rke2-server.service", "rke2-agent.service"),
-        ("rke2-common",),
-        "/run/k3s/containerd/containerd.sock",
+        programs=("cri-dockerd",),
+        units=("cri-docker.service", "cri-dockerd.service"),
+        packages=("cri-dockerd",),
+        socket="/run/cri-dockerd.sock",
+        stamps=(_STAMP % "v?0",),
+        adapts="docker",
     ),
 }
+RUNTIMES = tuple(name for name, known in DAEMONS.items() if known.socket and not known.adapts)

@@ -11,6 +11,7 @@ from .._core.process import run
 from .._cri import pods, probe
 from .._cri.transport import NoAnswer
 from .._fs.disk import DiskFiles
+from .._host.daemons import DAEMONS, Known
 from .._kubeadm.masking import MASK, mask
 from .._systemd import manager
 from .._systemd.units import Units
@@ -83,7 +84,9 @@ class Services:
 
     def drivers(self) -> dict[str, str]:
         """Of the watched units that say which one they run with."""
-        services = observe(Units(DiskFiles("/"), "all"))["services"]
+        # A watched unit that is none of the usual daemons carries the runtime itself.
+        carrier = Known((), self.cycle.watch, socket=self.cycle.socket, answers_as="containerd")
+        services = observe(Units(DiskFiles("/"), "all"), {"carrier": carrier, **DAEMONS})["services"]
         answers = {unit: services[unit]["answer"] or {} for unit in self.cycle.watch if unit in services}
         return {unit: answer["cgroup_driver"] for unit, answer in answers.items() if answer.get("cgroup_driver")}
 

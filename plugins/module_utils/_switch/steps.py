@@ -118,7 +118,7 @@ class Steps:
             if unit != cycle.kubelet:
                 services.restart(unit)
         if cycle.kubelet in cycle.restart:
-            if cycle.watch != [cycle.kubelet]:  # k3s starts its runtime itself.
+            if cycle.watch != [cycle.kubelet]:  # A unit that carries both starts its runtime itself.
                 services.wait_for_runtime()
             try:
                 if pods_left and services.has_pod_processes():  # They outlived a runtime that was down.

@@ -19,10 +19,7 @@ from .services import runs_nvidia_containers
 # kubeadm's and OpenShift's static pods, then control planes that run as services.
 _CONTROL_PLANE = (
     *(f"/etc/kubernetes/manifests/{name}{end}.yaml" for name in ("kube-apiserver", "etcd") for end in ("", "-pod")),
-    *(
-        f"/etc/systemd/system/multi-user.target.wants/{name}.service"
-        for name in ("kube-apiserver", "etcd", "k3s", "rke2-server")
-    ),
+    *(f"/etc/systemd/system/multi-user.target.wants/{name}.service" for name in ("kube-apiserver", "etcd")),
 )
 
 

@@ -34,8 +34,8 @@ def is_oom_protected(runtime: Runtime) -> bool:
 
 def starts_late(node: Node) -> str | None:
     """Why the runtime's start is someone else's business; None when it is not."""
-    if node.layout.orders_boot:
-        return f"{node.layout.finished_by} decides when the runtime starts"
+    if node.provisioner.orders_boot:
+        return f"{node.provisioner.title} decides when the runtime starts"
     chain = node.boot.chain(node.runtime.unit.name, FINAL_STAGE)
     if chain and not node.boot.chain(FINAL_STAGE, node.runtime.unit.name):
         return f"the runtime is meant to start after cloud-init has finished ({chain[0].origin})"

@@ -82,15 +82,20 @@ def readiness(node: Node) -> Iterator[Finding]:
 
 def oom_protection(node: Node) -> Iterator[Finding]:
     runtime = node.known_runtime
-    if runtime and runtime.unit.state == "loaded" and not node.layout.orders_boot and not is_oom_protected(runtime):
+    if (
+        runtime
+        and runtime.unit.state == "loaded"
+        and not node.provisioner.orders_boot
+        and not is_oom_protected(runtime)
+    ):
         score = oom_score(runtime)
         message = f"{runtime.unit.name} runs with an OOM score adjustment of {score.value}: {score.origin}."
         yield NO_OOM_PROTECTION.found(message, score.origin, fix=partial(protect_from_oom, node))
 
 
 def enablement(node: Node) -> Iterator[Finding]:
-    # Before a node joins, its user data may still enable them; nodeadm starts both at every boot.
-    expected = node.kubelet.joined and node.layout.finished_by != "nodeadm"
+    # Before a node joins, its user data may still enable them.
+    expected = node.kubelet.joined and "start" not in node.provisioner.supplies
     for daemon in node.daemons:
         name = daemon.unit.name
         if daemon.unit.state == "masked":

@@ -57,7 +57,7 @@ def drivers(node: Node) -> Iterator[Finding]:
             message = f"The handler {handler} uses {setting.explain()}, but the kubelet uses {kubelets.explain()}."
             fix = partial(align_drivers, node, driver=kubelets.value)
             yield HANDLER_MISMATCH.found(message, setting.origin, subject=handler, fix=fix)
-    if ours.value == "cgroupfs" and not node.layout.finished_by:
+    if ours.value == "cgroupfs" and "kubelet" not in node.provisioner.supplies:
         message = f"{runtime.name} and the kubelet agree on {ours.explain()}."
         yield CGROUPFS_UNDER_SYSTEMD.found(message, ours.origin, fix=to_systemd)
 

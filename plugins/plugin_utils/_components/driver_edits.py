@@ -19,6 +19,7 @@ def align_drivers(node: Node, files: Snapshot, driver: str, *, pin: bool = False
     follows_runtime = kubelet.asks_runtime and node.runtime.reported_driver is not None
     unpinned = pin and kubelet.pending and kubelet.own_driver is None and not follows_runtime
     if unpinned or node.kubelet_driver.value != driver:
-        if kubelet.key == "rancher":
-            raise Refusal(f"{node.layout.finished_by} sets its kubelet's driver; change `kubelet-arg` in /etc/rancher")
+        if kubelet.embedded:
+            tool = node.provisioner
+            raise Refusal(f"{tool.title} sets its kubelet's driver; change {tool.kubelet_source}")
         set_setting(kubelet, ("cgroupDriver",), driver, prefer_flag=True)

@@ -8,22 +8,23 @@ from ...module_utils._core.errors import NodereadyError, Undecidable
 from ...module_utils._core.origin import Origin, Setting
 from .base.daemon import Daemon
 from .base.machine import Machine
+from .base.provisioner import Part
 from .base.runtime import DRIVERS, Runtime
 from .host.cloud_init import CloudInit
-from .kubelet.embedded import EmbeddedKubelet
 from .kubelet.model import KUBEADM_ASKS_DOCKER_BEFORE, KUBEADM_WRITES_SYSTEMD_FROM, Kubelet
-from .provisioners.layout import K3S, RKE2, Layout, layout_of
 from .runtimes import runtime_of
 
 
 class Node(Machine):
-    @cached_property
-    def layout(self) -> Layout:
-        return layout_of(self)
+    def later(self, part: Part) -> str | None:
+        """Who will supply this part, while the node has not joined."""
+        if part not in self.provisioner.supplies or self.kubelet.joined:
+            return None
+        return "the network add-on" if part == "cni" and self.provisioner.uses_kubeadm else self.provisioner.title
 
     @cached_property
     def kubelet(self) -> Kubelet:
-        return EmbeddedKubelet(self) if self.layout in (K3S, RKE2) else Kubelet(self)
+        return (self.provisioner.kubelet_class or Kubelet)(self)
 
     @cached_property
     def runtime(self) -> Runtime:
@@ -40,7 +41,7 @@ class Node(Machine):
 
     @property
     def has_placeholder_kubelet(self) -> bool:
-        return self.layout.replaces_kubelet_unit and not self.kubelet.joined
+        return self.provisioner.replaces_kubelet_unit and not self.kubelet.joined
 
     @cached_property
     def cloud_init(self) -> CloudInit:
@@ -56,8 +57,8 @@ class Node(Machine):
     def kubelet_driver(self) -> Setting:
         """What the kubelet will use, after asking the runtime; on an image, after kubeadm has written its files."""
         kubelet, runtime = self.kubelet, self.known_runtime
-        if self.layout.finished_by and not kubelet.joined:
-            raise Undecidable(f"{self.layout.finished_by} sets the kubelet's cgroup driver at first boot")
+        if tool := self.later("kubelet"):
+            raise Undecidable(f"{tool} sets the kubelet's cgroup driver at first boot")
         own = kubelet.own_driver
         reported = self.runtime.reported_driver if kubelet.asks_runtime else None
         if reported:
@@ -68,11 +69,8 @@ class Node(Machine):
             return Setting("cgroupfs", Origin(own.origin.path, own.origin.line, note), own.overridden)
         if own:
             return own
-        if self.layout in (K3S, RKE2):
-            # They give both sides the same driver. Only a template can make the runtime's differ.
-            template = any(path.endswith(".tmpl") for path in self.runtime.sources)
-            driver = "systemd" if template else self.runtime.cgroup_driver.value
-            return Setting(driver, Origin(note=f"{self.layout.finished_by}'s own choice"))
+        if kubelet.embedded and (given := kubelet.driver_given(self.runtime)):
+            return given
         return self._kubeadm_driver(runtime) if kubelet.pending else self._default_driver()
 
     def _default_driver(self) -> Setting:

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+import importlib
+
 from ...module_utils._core.errors import Undecidable
+from ...module_utils._host.daemons import RUNTIMES
 from .base.machine import Machine
 from .base.runtime import Runtime, socket_path
-from .containerd.rancher import RancherContainerd
-from .containerd.runtime import Containerd
-from .crio.runtime import Crio
 from .docker.runtime import Docker, DockerThroughCri
 from .kubelet.model import DOCKERSHIM_REMOVED_IN, Kubelet
 
-# Adding a runtime: subclass Runtime, name it in DAEMONS and list it here, in the order of preference.
-CRI_RUNTIMES: tuple[type[Runtime], ...] = (DockerThroughCri, Crio, Containerd)
+_FOLDERS = (importlib.import_module(f"{__name__.rpartition('.')[0]}.{name}.runtime") for name in reversed(RUNTIMES))
+# In the order of preference.
+CRI_RUNTIMES: list[type[Runtime]] = [kind for each in _FOLDERS for kind in each.MODELS if kind.protocol == "cri"]
 
 
 def runtime_of(kubelet: Kubelet) -> Runtime:
     """Raises Undecidable when there is none, or none that we know."""
     machine = kubelet.machine
-    if kubelet.key == "rancher":
-        return RancherContainerd(machine)
+    if machine.provisioner.runtime_class:
+        return machine.provisioner.runtime_class(machine)
     if machine.options.runtime != "auto":
         return runtime_named(machine, machine.options.runtime)
     endpoint = None
@@ -33,12 +34,12 @@ def runtime_of(kubelet: Kubelet) -> Runtime:
 def runtime_named(machine: Machine, name: str) -> Runtime:
     if name == "docker" and not DockerThroughCri(machine).adapter.installed:
         return Docker(machine)
-    return next(kind for kind in CRI_RUNTIMES if kind.name.replace("-", "") == name)(machine)
+    return next(kind for kind in CRI_RUNTIMES if kind.key == name)(machine)
 
 
 def _serving(machine: Machine, socket: str) -> Runtime:
     if socket.endswith("/dockershim.sock") and not DockerThroughCri(machine).adapter.installed:
-        # EKS points this at containerd with a link.
+        # A provisioner may point this at containerd with a link.
         return _likeliest(machine)
     runtimes = [kind(machine) for kind in CRI_RUNTIMES]
     # Last first: docker-containerd.sock is containerd's.

@@ -35,8 +35,8 @@ def _require_key(kubelet: Kubelet, name: str, value: Any) -> None:
 
 def plan(node: Node, arguments: Mapping[str, Any]) -> Plan:
     kubelet, files = node.kubelet, node.files.copy()
-    if kubelet.key == "rancher":
-        raise Refusal(f"{node.layout.finished_by} configures its own kubelet; use `kubelet-arg` in /etc/rancher")
+    if kubelet.embedded:
+        raise Refusal(f"{node.provisioner.title} configures its own kubelet; use {node.provisioner.kubelet_source}")
     settings = {name: value for name, value in arguments["settings"].items() if (name, value) not in HEADER.items()}
     for name, value in settings.items():
         if value is not None:

@@ -15,25 +15,19 @@ from .._boot.gate import GATE_SCRIPT_PATH, GATE_UNIT, GATE_UNIT_PATH, gate_files
 from .._components.systemd.render import render_dropin
 
 KUBELET_UNIT = "kubelet.service"
-# What the gate speaks to each runtime, and its daemons, ending with the one that answers.
-RUNTIMES = {
-    "containerd": ("cri", ("containerd",)),
-    "crio": ("cri", ("crio",)),
-    "cri_dockerd": ("cri", ("docker", "cri_dockerd")),
-    "docker": ("docker", ("docker",)),
-}
+_ANSWERING = [name for name, known in DAEMONS.items() if known.socket]
 
 
 def boot_fragment(
     runtime: str, spec: Spec, *, socket: str | None, waiters: Sequence[str], timeout: int
 ) -> dict[str, Any]:
-    if runtime not in RUNTIMES:
-        raise Refusal(f"the runtime must be one of {', '.join(RUNTIMES)}")
-    protocol, daemons = RUNTIMES[runtime]
-    runtime_units = [DAEMONS[daemon].units[0] for daemon in daemons]
+    if runtime not in _ANSWERING:
+        raise Refusal(f"the runtime must be one of {', '.join(_ANSWERING)}")
+    known = DAEMONS[runtime]
+    runtime_units = [DAEMONS[daemon].units[0] for daemon in (known.adapts, runtime) if daemon]
     if not waiters or not all(map(is_unit_name, waiters)) or {GATE_UNIT, *runtime_units} & set(waiters):
         raise Refusal("waiters must name units, such as kubeadm.service, other than the runtime and the gate")
-    gate = gate_files(runtime_units[0], socket or DAEMONS[daemons[-1]].socket, protocol, timeout)
+    gate = gate_files(runtime_units[0], socket or known.socket, known.protocol, timeout)
     wanted = [
         *((unit, GATE_DROPIN, waiter_dropin()) for unit in dict.fromkeys(waiters)),
         (KUBELET_UNIT, ORDER_DROPIN, render_dropin(KUBELET_UNIT, {"After": runtime_units})),

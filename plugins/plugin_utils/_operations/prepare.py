@@ -22,8 +22,8 @@ from .summary import describe_node, describe_sides
 def _align(node: Node, files: Snapshot, wanted: str) -> list[str]:
     """Every node we can read is a systemd host, so `auto` is systemd, unless a provisioner makes the choice."""
     node = node.on(files)
-    if wanted == "auto" and node.layout.finished_by and not node.kubelet.joined:
-        return [f"The cgroup drivers were left alone: {node.layout.finished_by} sets both at first boot."]
+    if wanted == "auto" and (tool := node.later("kubelet")):
+        return [f"The cgroup drivers were left alone: {tool} sets both at first boot."]
     driver = "systemd" if wanted == "auto" else wanted
     align_drivers(node, files, driver, pin=True)
     wrong = [side for side, value in drivers_of(node.on(files)).items() if value != driver]

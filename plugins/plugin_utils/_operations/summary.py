@@ -73,7 +73,7 @@ def describe_node(node: Node) -> dict[str, Any]:
     return {
         **describe_sides(node),
         "os": known(lambda: " ".join(filter(None, map(node.os_release.get, ("ID", "VERSION_ID"))))),
-        "layout": known(lambda: node.layout.name),
+        "layout": known(lambda: node.provisioner.name),
         "joined": known(lambda: node.kubelet.joined),
         "booted": node.booted,
         "runs_pods": node.runs_pods,

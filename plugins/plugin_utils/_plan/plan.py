@@ -151,7 +151,7 @@ class Plan:
     def require_allowed(self, allow_disruption: str) -> None:
         """Raises Refusal for an edit that would not last, or would change the driver under pods."""
         for path in self.changed_paths:
-            regenerated = self.before.layout.regenerates(path)
+            regenerated = self.before.provisioner.regenerates(path)
             if regenerated and not regenerated.editable:
                 raise Refusal(regenerated.explain(path).removesuffix("."))
         if (
@@ -166,7 +166,7 @@ class Plan:
 
     def with_notes(self, notes: Iterable[str] = ()) -> Plan:
         """Adds these, and a note for each edited file that a provisioner will write again."""
-        regenerated = ((path, self.before.layout.regenerates(path)) for path in self.changed_paths)
+        regenerated = ((path, self.before.provisioner.regenerates(path)) for path in self.changed_paths)
         return replace(self, notes=(*self.notes, *notes, *(each.explain(path) for path, each in regenerated if each)))
 
 

@@ -27,7 +27,7 @@ def _settings(node: Node) -> Mapping[str, Any]:
 
 def repaired_keys(plan: Plan) -> dict[str, str]:
     """The keys of that file on which the repair rests, each with a digest of its value."""
-    if not plan.changed_paths or plan.before.layout.name != "kubeadm":
+    if not plan.changed_paths or not plan.before.provisioner.shares_kubelet_config:
         return {}
     old, new = _settings(plan.before), _settings(plan.after)
     keys = {key for key in (*old, *new) if old and old.get(key) != new.get(key)}

@@ -34,9 +34,9 @@ class Needs:
             )
         if self.disruption == "drain" and node.kubelet.joined and not choices["use_cluster"]:
             raise Refusal(f"it needs a drain ({self.why}), and nodeready_use_cluster is false")
-        if self.cycle.remove_pods and node.kubelet.key == "rancher":
+        if self.cycle.remove_pods and node.kubelet.embedded:
             raise Refusal(
-                f"its pods must be removed ({self.why}), and {node.layout.name} cannot stop its kubelet alone"
+                f"its pods must be removed ({self.why}), and {node.provisioner.name} cannot stop its kubelet alone"
             )
 
 

@@ -143,7 +143,7 @@ def _host(node: Node, job: Job) -> Host:
     return Host(
         status=PLANNED if job.has_work or record else UNCHANGED,
         job=job,
-        control_plane=facts["control_plane"],
+        control_plane=facts["control_plane"] or node.provisioner.runs_control_plane,
         run=record.run if record and not record.undoes_run else "",
         unfinished=record is not None,
         touched=record is not None and record.stage != BEGUN,

@@ -13,6 +13,7 @@ from ...module_utils._fs.diff import diff_of
 from ...module_utils._fs.snapshot import Snapshot
 from .._checks.catalog import usual_paths
 from .._components.base.options import Options
+from .._components.base.provisioner import known_daemons
 from .._components.node import Node
 from .._plan.plan import Plan
 from .._sources.recording import Recording
@@ -44,7 +45,8 @@ class Session:
         """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files."""
         options = Options.from_arguments(self.arguments)
         for _ in range(MAX_ROUND_TRIPS):
-            reply = self.call("_collect", paths=usual_paths(), fetch=sorted(self._fetch), options=asdict(options))
+            usual = {"paths": usual_paths(), "daemons": known_daemons()}
+            reply = self.call("_collect", **usual, fetch=sorted(self._fetch), options=asdict(options))
             recording = Recording(reply["files"])
             try:
                 result = work(Node(Snapshot(recording), reply["facts"], options))

@@ -110,7 +110,7 @@ class FirstBoot:
                 return part
             if part.kind == parts.CLOUD_CONFIG:
                 self.config.merge(part)
-            elif part.kind != parts.UNMARKED or self.image.layout.finished_by:
+            elif part.kind != parts.UNMARKED or "kubelet" in self.image.provisioner.supplies:
                 self.unknown.append(Unknown(CHECK, f"{part.name} is of a type that is not interpreted"))
             elif part.text.strip():
                 first = "a byte order mark" if part.text.startswith("\ufeff") else "neither #cloud-config nor #!"

@@ -31,7 +31,7 @@ _LOGGING = {
     ("debug", "level"): ((1, 3), LOG_LEVELS),
     ("debug", "format"): ((1, 6), ("text", "json")),
 }
-# Those in containerd's own builds, and those that k3s adds. Any other needs an entry in proxy_plugins.
+# Those in containerd's own builds, and those that distributions add. Any other needs an entry in proxy_plugins.
 _SNAPSHOTTERS = "overlayfs native btrfs devmapper zfs aufs blockfile erofs stargz fuse-overlayfs nix".split()
 
 

@@ -19,7 +19,7 @@ INTERRUPTED_CHANGE = Rule(
 
 def releases(node: Node) -> Iterator[Unknown]:
     if not node.kubelet.installed:
-        yield Unknown("kubelet", "there is no kubelet.service, k3s or RKE2")
+        yield Unknown("kubelet", "there is no kubelet.service, nor a known provisioner that carries a kubelet")
     for daemon in node.daemons:
         oldest, newest = daemon.known_releases
         if daemon.version is None:

@@ -11,9 +11,8 @@ from ....module_utils._collect.paths import Paths
 from ....module_utils._core.findings import Finding, Rule
 from ....module_utils._core.origin import Origin
 from ....module_utils._fs.snapshot import Snapshot
-from ..._components.kubelet.model import KUBEADM_KUBECONFIG
+from ..._components.base.provisioner import every_provisioner
 from ..._components.node import Node
-from ..._components.provisioners.layout import OPENSHIFT
 
 CERTIFICATE_EXPIRED = Rule(
     "host.certificate_expired",
@@ -44,8 +43,8 @@ MACHINE_IDS = ("/etc/machine-id", "/var/lib/dbus/machine-id")
 CREDENTIALS = """
 /etc/kubernetes/kubelet.conf /etc/kubernetes/bootstrap-kubelet.conf /etc/kubernetes/*admin.conf
 /etc/kubernetes/pki/*.key /var/lib/kubelet/pki/kubelet-client-current.pem /var/lib/kubelet/pki/kubelet.key
-/etc/rancher/node/password /var/lib/rancher/*/agent/client-kubelet.key /var/lib/rancher/*/server/token
 """.split()
+CREDENTIALS += dict.fromkeys(pattern for each in every_provisioner() for pattern in each.credentials)
 PREFETCH = Paths(read=MACHINE_IDS, stat=CREDENTIALS)
 
 
@@ -77,8 +76,7 @@ def baked_identity(node: Node) -> Iterator[Finding]:
             yield BAKED_MACHINE_ID.found(message, Origin(path), severity=severity, fix=fix, on_request=True)
     for path in (path for pattern in CREDENTIALS for path in files.glob(pattern)):
         entry = files.stat(path)
-        # On OpenShift that name is the kubelet's configuration.
-        if entry and entry.size and not (path == KUBEADM_KUBECONFIG and node.layout == OPENSHIFT):
+        if entry and entry.size and node.provisioner.is_credential(path):
             yield BAKED_CREDENTIALS.found(f"{path} holds credentials, which every clone would share.", Origin(path))
 
 

@@ -95,7 +95,7 @@ def network_parameters(node: Node) -> Iterator[Finding | Unknown]:
         yield FORWARDING_OFF.found(message, legacy.origin, severity="warning", subject=_LEGACY_FILE)
     # Loading br_netfilter turns these on, so only a line that turns one off is a fault.
     for key in BRIDGE_KEYS:
-        if (found := sysctls.get(key)) and found.value == 0 and not node.layout.finished_by:
+        if (found := sysctls.get(key)) and found.value == 0 and "kernel" not in node.provisioner.supplies:
             yield _wrong(BRIDGE_FILTER_OFF, node, key, 1, found)
 
 
@@ -127,11 +127,7 @@ def protected_parameters(node: Node) -> Iterator[Finding]:
 
 
 def running_parameters(node: Node) -> Iterator[Finding]:
-    if (
-        not node.fact(probes.KERNEL)
-        or not node.kubelet.installed
-        or (node.layout.finished_by and not node.kubelet.joined)
-    ):
+    if not node.fact(probes.KERNEL) or not node.kubelet.installed or node.later("kernel"):
         return
     sysctls = Sysctls(node.files)
     needed = {FORWARDING: (1, FORWARDING_OFF)}

@@ -19,7 +19,6 @@ from ..._components.kubelet.keys import GO_NAMES, HEADER, KEYS
 from ..._components.kubelet.limits import refused_limits
 from ..._components.kubelet.model import ASKS_RUNTIME_FROM, CONFIG_DIR_FROM, DOCKERSHIM_REMOVED_IN, DRIVER_GATE, Kubelet
 from ..._components.node import Node
-from ..._components.provisioners.layout import EKS_AL2, OPENSHIFT
 
 BROKEN_CONFIG = Rule(
     "kubelet.broken_config",
@@ -92,7 +91,7 @@ def arguments(node: Node) -> Iterator[Finding | Unknown]:
     if kubelet is None or kubelet.service.missing_files:
         return
     if node.has_placeholder_kubelet:
-        raise Undecidable(f"{node.layout.finished_by} replaces kubelet.service at first boot")
+        raise Undecidable(f"{node.provisioner.title} replaces kubelet.service at first boot")
     for flag in kubelet.flags.flags:
         yield from _judge_flag(kubelet, flag)
     for word in kubelet.flags.positional[:1]:
@@ -111,7 +110,7 @@ def _judge_flag(kubelet: Kubelet, flag: Flag) -> Iterator[Finding | Unknown]:
     version, name = kubelet.require_version(), flag.name[:60]
     removed, added = flag_table.REMOVED_IN.get(name), flag_table.ADDED_IN.get(name)
     if removed and version >= removed:
-        droppable = flag_table.can_be_dropped(name, flag.value) and kubelet.key == "kubelet"
+        droppable = flag_table.can_be_dropped(name, flag.value) and not kubelet.embedded
         message = f"Kubelet {version} does not start with --{name}, which was removed in 1.{removed[1]}."
         yield REMOVED_FLAG.found(
             message, flag.origin, subject=name, fix=partial(_drop, kubelet, flag) if droppable else None
@@ -198,8 +197,7 @@ def _values(node: Node, kubelet: Kubelet) -> Iterator[Finding]:
         if name == DRIVER_GATE and version < ASKS_RUNTIME_FROM:
             reason = "is not known to this release"
         elif name in gate_table.REMOVED_IN and version >= gate_table.REMOVED_IN[name]:
-            # OpenShift's build only logs a gate that it does not know, and its stock file has many.
-            reason = reason if node.layout is OPENSHIFT else "has been removed"
+            reason = reason if node.provisioner.lenient_kubelet else "has been removed"
         elif value is False and name in gate_table.ALWAYS_ON_FROM and version >= gate_table.ALWAYS_ON_FROM[name]:
             reason = "can no longer be turned off"
         if reason:
@@ -221,12 +219,7 @@ def cgroup_version(node: Node) -> Iterator[Finding]:
 
 def endpoint(node: Node) -> Iterator[Finding]:
     kubelet = _kubelet(node)
-    if (
-        kubelet is None
-        or kubelet.key != "kubelet"
-        or kubelet.pending
-        or (node.layout.finished_by and not kubelet.joined)
-    ):
+    if kubelet is None or kubelet.embedded or kubelet.pending or node.later("kubelet"):
         return
     given = None if kubelet.uses_dockershim else kubelet.endpoint
     place = given.origin if given and given.origin.path else kubelet.service.commands[0].directive.origin
@@ -247,7 +240,7 @@ def _is_linked(node: Node, socket: str) -> bool:
     hooks = (hook for daemon in node.daemons for hook in daemon.service.hooks)
     if node.files.readlink(socket) is not None or any(socket in hook.directive.value for hook in hooks):
         return True
-    return node.layout is EKS_AL2 and socket.endswith("/dockershim.sock")
+    return socket.rpartition("/")[2] in node.provisioner.linked_sockets
 
 
 CHECKS = (arguments, configuration, cgroup_version, endpoint)

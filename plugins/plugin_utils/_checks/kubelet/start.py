@@ -10,7 +10,6 @@ from ....module_utils._core.origin import Setting
 from ....module_utils._fs.files import is_under_run
 from ..._components.kubelet.model import Kubelet
 from ..._components.node import Node
-from ..._components.provisioners.layout import KUBEADM, OPENSHIFT
 
 MISSING_FILE = Rule(
     "kubelet.missing_file",
@@ -64,7 +63,7 @@ def _needed_files(kubelet: Kubelet) -> dict[str, Setting | None]:
 
 def files(node: Node) -> Iterator[Finding]:
     kubelet = node.kubelet
-    if kubelet.key != "kubelet" or kubelet.unit.state != "loaded" or not kubelet.joined:
+    if kubelet.embedded or kubelet.unit.state != "loaded" or not kubelet.joined:
         return
     try:
         needed = _needed_files(kubelet)
@@ -82,7 +81,7 @@ def files(node: Node) -> Iterator[Finding]:
 
 def kubeconfig(node: Node) -> Iterator[Finding]:
     kubelet = node.kubelet
-    if node.layout is not KUBEADM or kubelet.unit.state != "loaded":
+    if not node.provisioner.shares_kubelet_config or kubelet.unit.state != "loaded":
         return
     if kubelet.service.missing_files or kubelet.flags.value("kubeconfig"):
         return
@@ -102,8 +101,7 @@ def _is_reserved(label: str) -> bool:
 
 
 def labels(node: Node) -> Iterator[Finding]:
-    # OpenShift's build lets a kubelet set its role.
-    if node.kubelet.unit.state != "loaded" or node.layout is OPENSHIFT:
+    if node.kubelet.unit.state != "loaded" or node.provisioner.lenient_kubelet:
         return
     for flag in node.kubelet.flags.every("node-labels"):
         for label in filter(_is_reserved, (item.partition("=")[0].strip() for item in (flag.value or "").split(","))):

@@ -92,12 +92,12 @@ def _edited_since_start(node: Node, daemon: Daemon, running: Running) -> Origin 
     program = posixpath.basename(daemon.launch.program)
     at = next((at for at, word in enumerate(running.argv) if posixpath.basename(word) == program), None)
     # Specifiers and the manager's own variables are not expanded in the model, so such words match anything.
-    if at is not None and daemon.key != "rancher" and not any("%" in word for word in arguments):
+    if at is not None and not daemon.embedded and not any("%" in word for word in arguments):
         changed = [word for word in daemon.launch.arguments if word.text not in running.argv]
         if changed or len(arguments) != len(running.argv) - at - 1:
             return changed[0].origin if changed else daemon.service.commands[0].directive.origin
     now = node.live["now"] if node.live else 0
-    for path in daemon.sources if daemon.key != "rancher" else ():
+    for path in daemon.sources if not daemon.embedded else ():
         entry = node.files.stat(path)
         if entry and running.started + 0.1 < entry.mtime <= now:
             return Origin(path)
@@ -123,11 +123,7 @@ def drivers(node: Node) -> Iterator[Finding | Unknown]:
     now = {}
     for side, daemon in (("runtime", node.runtime), ("kubelet", node.kubelet)):
         running = daemon.running
-        if (
-            running is None
-            or not running.pid
-            or (side == "kubelet" and (daemon.key == "rancher" or node.kubelet.pending))
-        ):
+        if running is None or not running.pid or (side == "kubelet" and (daemon.embedded or node.kubelet.pending)):
             continue
         if running.cgroup_driver is None:
             yield Unknown("cgroup.running", f"the running {daemon.name} did not say which driver it uses")

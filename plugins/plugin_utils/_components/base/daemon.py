@@ -8,20 +8,23 @@ from typing import ClassVar, Self
 from ....module_utils._core.errors import Undecidable
 from ....module_utils._core.version import Version
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._host.daemons import DAEMONS
+from ....module_utils._host.daemons import Known
 from ....module_utils._systemd.launch import Launch, find_launch
 from ....module_utils._systemd.service import Service
 from ....module_utils._systemd.units import Unit
 from .flags import Flags, FlagSyntax, parse_flags
 from .machine import Machine
+from .provisioner import known_daemons
 from .running import Running
 
 
 class Daemon:
     """A property raises FileProblem when a file is broken, and Unreadable or Undecidable when it cannot be known."""
 
-    key: ClassVar[str]  # in DAEMONS and in the `versions` option
+    key: ClassVar[str]  # in known_daemons() and in the `versions` option
     name: ClassVar[str]  # in results and messages
+    # A provisioner carries it, with what it runs: it has no program or command line of its own.
+    embedded: ClassVar[bool] = False
     syntax: ClassVar[FlagSyntax] = FlagSyntax()
     # The oldest and newest releases whose behaviour the model was written against.
     known_releases: ClassVar[tuple[tuple[int, ...], tuple[int, ...]]] = ((0,), (9999,))
@@ -34,9 +37,13 @@ class Daemon:
         """The same daemon, resolved afresh from other or edited files."""
         return type(self)(self.machine.on(files))
 
+    @property
+    def known(self) -> Known:
+        return known_daemons()[self.key]
+
     @cached_property
     def unit(self) -> Unit:
-        units = [self.machine.units.get(name) for name in DAEMONS[self.key].units]
+        units = [self.machine.units.get(name) for name in self.known.units]
         present = [unit for unit in units if unit.state != "not-found"] or units[:1]
         enabled = (unit for unit in present if len(present) > 1 and self.machine.boot.starts(unit.name))
         return next(enabled, present[0])
@@ -73,7 +80,7 @@ class Daemon:
             raise Undecidable(f"{self.unit.name} is {'masked' if self.installed else 'not installed'}")
         if self.service.extra_command:
             raise Undecidable(f"systemd refuses {self.unit.name}: see {self.service.extra_command.directive.origin}")
-        return find_launch(self.service, *DAEMONS[self.key].programs)
+        return find_launch(self.service, *self.known.programs)
 
     @cached_property
     def flags(self) -> Flags:

@@ -21,6 +21,7 @@ from ....module_utils._systemd.service import Service, resolve_service
 from ....module_utils._systemd.units import Units, loses_units_at_reboot
 from .cgroup_mode import cgroup_mode_of, sets_cgroup_mode
 from .options import Options
+from .provisioner import Provisioner, provisioner_of
 from .running import Running, as_loaded
 from .unit_cache import UnitCache
 
@@ -109,6 +110,10 @@ class Machine:
         """Whatever `versions` says."""
         found = (self.known_fact(VERSIONS) or {}).get(name)
         return parse_version(found["version"]) if found else None
+
+    @cached_property
+    def provisioner(self) -> Provisioner:
+        return provisioner_of(self)
 
     def has_program(self, name: str) -> bool:
         return locate(self.files, name) is not None

@@ -9,11 +9,11 @@ from typing import Any
 
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.version import parse_version
-from ....module_utils._host.daemons import DAEMONS
+from ....module_utils._host.daemons import RUNTIMES
 from ....module_utils._host.resolv_conf import address_in
+from .provisioner import known_daemons
 
-_VERSIONED = (*DAEMONS, "systemd", "cloud_init")
-_OTHER_NAMES = {"kubernetes": "kubelet", "dockerd": "docker", "cri_o": "crio", "k3s": "rancher", "rke2": "rancher"}
+_FEW_MINOR_RELEASES = ("containerd", "cri_dockerd", "systemd", "cloud_init")
 _MAX_DNS_TIMEOUT, _MAX_NAMES, _MAX_NAME_LENGTH = 60, 32, 253
 _HOST_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
 
@@ -35,20 +35,24 @@ class Options:
         given = {each.name: arguments[each.name] for each in fields(cls) if arguments.get(each.name) is not None}
         given["nameservers"] = tuple(dict.fromkeys(map(_nameserver, filter(None, given.get("nameservers", ())))))
         given["resolve_names"] = _names_to_resolve(given.get("resolve_names", ()))
+        if given.get("runtime", cls.runtime) not in (cls.runtime, *RUNTIMES):
+            raise NodereadyError(f"runtime: {given['runtime'][:60]!r} is not one of auto, {', '.join(RUNTIMES)}")
         if not 0 < given.get("dns_timeout", cls.dns_timeout) <= _MAX_DNS_TIMEOUT:
             raise NodereadyError(f"dns_timeout: it must be above 0 and at most {_MAX_DNS_TIMEOUT} seconds")
         return cls(**{**given, "versions": dict(_version(*pair) for pair in given.get("versions", {}).items())})
 
 
 def _version(key: str, value: Any) -> tuple[str, str]:
-    name = _OTHER_NAMES.get(key.replace("-", "_"), key.replace("-", "_"))
-    if name not in _VERSIONED:
-        raise NodereadyError(f"versions: {key} is not one of {', '.join(_VERSIONED)}")
+    names = {each: name for name, known in known_daemons().items() for each in (name, *known.other_names)}
+    names |= {"systemd": "systemd", "cloud_init": "cloud_init"}
+    name = names.get(key.replace("-", "_"))
+    if name is None:
+        raise NodereadyError(f"versions: {key} is not one of {', '.join(names)}")
     version = parse_version(str(value))
     if version is None:
         raise NodereadyError(f"versions: {key} is {value!r}, which is not a version such as '1.34.3'")
     # YAML reads 1.30 as 1.3 and 20.10 as 20.1.
-    if isinstance(value, float) and version.minor < 10 and name in ("kubelet", "crio", "rancher", "docker"):
+    if isinstance(value, float) and version.minor < 10 and name not in _FEW_MINOR_RELEASES:
         raise NodereadyError(f"versions: quote the version of {key}; YAML read it as the number {value}")
     return name, str(value)
 

@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._host.daemons import DAEMONS
 from .daemon import Daemon
 
 DRIVERS = ("systemd", "cgroupfs")
@@ -24,7 +23,7 @@ class Runtime(Daemon, ABC):
 
     @property
     def socket(self) -> str:
-        return DAEMONS[self.key].socket
+        return self.known.socket
 
     @property
     def daemons(self) -> list[Daemon]:

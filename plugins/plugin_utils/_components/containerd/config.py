@@ -8,6 +8,7 @@ from functools import cached_property
 from ....module_utils._core.errors import FileProblem, Unreadable
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.files import Files
+from ....module_utils._host.daemons import DAEMONS
 from ..base.leaves import Leaf, Leaves, Name, tables, under, value_of
 from .decoding import strength
 from .merging import Merged, disabled_by, merge
@@ -16,7 +17,7 @@ from .schema import DRIVER_KEY, HANDLERS
 from .sources import DEFAULT_PATH, Source, read_sources
 
 MAX_HANDLERS = 100
-DEFAULT_SOCKET = "/run/containerd/containerd.sock"
+DEFAULT_SOCKET = DAEMONS["containerd"].socket
 DEFAULT_HANDLER = ("cri", "containerd", "default_runtime_name")
 LEGACY_DRIVER = ("cri", "systemd_cgroup")
 # Tables of 1.x that become a handler of this name when they have a runtime_type.

@@ -21,12 +21,10 @@ from .edits import Edit
 from .releases import NEWEST, OLDEST, Release
 from .sources import DEFAULT_PATH
 
-# bootstrap.sh of the EKS image for Amazon Linux 2 copies this over config.toml.
-EKS_SOURCE = "/etc/eks/containerd/containerd-config.toml"
 # The settings that a flag overrides: applyFlags in cmd/containerd/command/main.go.
 FLAGS = {("grpc", "address"): "address", ("root",): "root", ("state",): "state", ("debug", "level"): "log-level"}
 PREFETCH = Paths(
-    read=(DEFAULT_PATH, EKS_SOURCE),
+    read=(DEFAULT_PATH,),
     tree=("/etc/containerd/conf.d",),
     stat=("/etc/containerd/*.json",),
     programs=("ctr", "runc"),
@@ -131,8 +129,9 @@ class Containerd(Runtime):
                 raise
             trial = files.copy()
             change(trial, self.on(trial)._move_to_etc())
-        if current.loader.path == DEFAULT_PATH and trial.is_file(EKS_SOURCE):
-            change(trial, replace(current.loader, path=EKS_SOURCE))
+        source = self.machine.provisioner.copied_from.get(current.loader.path)
+        if source and trial.is_file(source):
+            change(trial, replace(current.loader, path=source))
         files.adopt(trial)
 
     def _move_to_etc(self) -> Loader:
@@ -146,3 +145,6 @@ class Containerd(Runtime):
         if differences(before.leaves, moved.loaded.leaves):
             raise Refusal(f"{path} belongs to the operating system, and a copy under /etc would import other files")
         return moved.loader
+
+
+MODELS = (Containerd,)

@@ -32,3 +32,6 @@ class Crio(CrioConfig, Runtime):
             set_setting(self.on(files), MANAGER, driver)
             if self.on(files).refused_monitor_cgroups:
                 set_setting(self.on(files), CONMON, "pod")
+
+
+MODELS = (Crio,)

@@ -154,7 +154,7 @@ class Resolver:
             return None
         if chosen := kubelet.setting("resolvConf"):
             return chosen if chosen.value not in ("", "/dev/null") else None
-        if kubelet.key != "kubelet" or (self.node.layout.finished_by and not kubelet.joined):
+        if kubelet.embedded or self.node.later("kubelet"):
             return None
         # kubeadm, componentconfigs/kubelet_unix.go: mutateResolverConfig.
         if kubelet.pending and (self.starts(RESOLVED) or self.files.exists(RESOLVED_UPSTREAM)):

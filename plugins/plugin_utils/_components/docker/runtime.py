@@ -226,7 +226,7 @@ class DockerThroughCri(Docker):
             if socket_path(given).startswith("/"):
                 return socket_path(given)
         listening = self.machine.units.get(self.adapter.unit.name.replace(".service", ".socket"))
-        return listening.value("Socket", "ListenStream", "/run/cri-dockerd.sock").replace("%t", "/run")
+        return listening.value("Socket", "ListenStream", self.adapter.known.socket).replace("%t", "/run")
 
     @property
     def daemons(self) -> list[Daemon]:
@@ -235,3 +235,6 @@ class DockerThroughCri(Docker):
     @property
     def reported_driver(self) -> Setting | None:
         return self.cgroup_driver if self.adapter.require_version() >= REPORTS_DRIVER_FROM else None
+
+
+MODELS = (Docker, DockerThroughCri)

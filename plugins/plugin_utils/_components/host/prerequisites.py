@@ -20,7 +20,7 @@ def in_container(node: Node) -> bool:
 
 def sets_up_kernel(node: Node) -> bool:
     """Docker turns forwarding on when it starts, and the provisioners see to all of it."""
-    return bool(node.layout.finished_by) or node.boot.starts("docker.service")
+    return "kernel" in node.provisioner.supplies or node.boot.starts("docker.service")
 
 
 def to_restart(node: Node, *units: str) -> tuple[str, ...]:
@@ -30,7 +30,7 @@ def to_restart(node: Node, *units: str) -> tuple[str, ...]:
 
 def persist_prerequisites(node: Node, files: Snapshot) -> None:
     """A provisioner that finishes the node at first boot sets these itself."""
-    if node.layout.finished_by:
+    if "kernel" in node.provisioner.supplies:
         return
     for module in MODULES:
         if not listed_at(node.on(files), module) and not is_built_in(node, module):

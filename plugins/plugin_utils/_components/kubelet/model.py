@@ -10,9 +10,11 @@ from typing import Any
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import FileProblem, Undecidable
 from ....module_utils._core.origin import Origin, Setting
+from ....module_utils._host.daemons import DAEMONS
 from ..._formats import json_file, yaml_file
 from ..._formats.document import MISSING, Document
 from ..base.daemon import Daemon
+from ..base.runtime import Runtime
 from ..base.settings import leaves
 from .flag_table import FLAG_OF_KEYS, SYNTAX, flag_owner
 from .flag_values import read_flag_value
@@ -75,18 +77,35 @@ class Kubelet(Daemon):
     def config_dir(self) -> str | None:
         return self._path_in("config-dir")
 
+    @property
+    def kubeconfig(self) -> str | None:
+        return self._path_in("kubeconfig")
+
+    @property
+    def root_dir(self) -> str:
+        return self._path_in("root-dir") or "/var/lib/kubelet"
+
+    @property
+    def cert_dir(self) -> str:
+        return self._path_in("cert-dir") or "/var/lib/kubelet/pki"
+
+    @property
+    def static_pods(self) -> str | None:
+        found = self.setting("staticPodPath")
+        return str(found.value) if found and found.value else None
+
     @cached_property
     def joined(self) -> bool:
-        """Whether it has credentials for a cluster. EKS images ship a kubeconfig, so that alone does not count."""
+        """Whether it has credentials for a cluster. Some images ship a kubeconfig, so that alone does not count."""
         if self.files.exists(KUBEADM_KUBECONFIG) or self.files.exists(
             "/var/lib/kubelet/pki/kubelet-client-current.pem"
         ):
             return True
         try:
-            kubeconfig = self._path_in("kubeconfig")
+            kubeconfig = self.kubeconfig
         except Undecidable:
             return False
-        has_run = self.files.exists("/var/lib/kubelet/pki") or not self.files.exists("/etc/eks/bootstrap.sh")
+        has_run = self.files.exists("/var/lib/kubelet/pki") or not self.machine.provisioner.ships_kubeconfig
         return kubeconfig is not None and self.files.exists(kubeconfig) and has_run
 
     @cached_property
@@ -197,13 +216,17 @@ class Kubelet(Daemon):
         written = self.file_setting("containerRuntimeEndpoint")
         if (written and written.value) or self.pending:
             return written
-        return Setting("unix:///run/containerd/containerd.sock", Origin(note="the kubelet's default"))
+        return Setting(f"unix://{DAEMONS['containerd'].socket}", Origin(note="the kubelet's default"))
 
     @property
     def own_driver(self) -> Setting | None:
         """What its files and flags say; None when they say nothing."""
         found = self.setting("cgroupDriver")
         return found if found and (found.value or self.flags.last("cgroup-driver")) else None
+
+    def driver_given(self, runtime: Runtime) -> Setting | None:
+        """The driver that a provisioner hands it when its own settings name none."""
+        return None
 
     @property
     def asks_runtime(self) -> bool:

@@ -6,17 +6,16 @@ import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 
-from ....module_utils._core.errors import Refusal, Undecidable
-from ....module_utils._core.origin import Origin, Setting
-from ....module_utils._core.version import Version
-from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._host.daemons import DAEMONS
-from ..._formats import toml_file, yaml_file
-from ..base.flags import Flags, FlagSyntax, parse_flags
-from .config import Loader
-from .edits import Edit
-from .releases import Release
-from .runtime import Containerd
+from .....module_utils._core.errors import Refusal, Undecidable
+from .....module_utils._core.origin import Origin, Setting
+from .....module_utils._core.version import Version
+from .....module_utils._fs.snapshot import Snapshot
+from ...._formats import toml_file, yaml_file
+from ...base.flags import Flags, FlagSyntax, parse_flags
+from ...containerd.config import Loader
+from ...containerd.edits import Edit
+from ...containerd.releases import Release
+from ...containerd.runtime import Containerd
 
 # k3s-io/k3s, pkg/agent/containerd: the first that exists replaces the built-in template.
 TEMPLATES = ("config-v3.toml.tmpl", "config.toml.tmpl")
@@ -26,6 +25,7 @@ _CONTAINERD_1, _CONTAINERD_2 = Version(1, 7, 24), Version(2, 1, 5)
 
 class RancherContainerd(Containerd):
     key = "rancher"
+    embedded = True
     known_releases = ((0, 0), (9999, 0))
     syntax = FlagSyntax(short={"c": "config", "d": "data-dir"})
 
@@ -93,7 +93,7 @@ class RancherContainerd(Containerd):
 
     @property
     def socket(self) -> str:
-        return DAEMONS[self.key].socket
+        return self.known.socket
 
     @property
     def sources(self) -> list[str]:

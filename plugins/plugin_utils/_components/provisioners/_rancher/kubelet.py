@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ....module_utils._core.origin import Origin
-from ....module_utils._systemd.traced import Traced, trace
-from ..._formats import yaml_file
-from ..base.flags import Flags, FlagSyntax, parse_flags
-from .model import Kubelet
+from .....module_utils._core.origin import Origin, Setting
+from .....module_utils._systemd.traced import Traced, trace
+from ...._formats import yaml_file
+from ...base.flags import Flags, FlagSyntax, parse_flags
+from ...base.runtime import Runtime
+from ...kubelet.model import Kubelet
 
 
-class EmbeddedKubelet(Kubelet):
+class RancherKubelet(Kubelet):
     key = "rancher"
+    embedded = True
 
     @property
     def distribution(self) -> str:
@@ -40,6 +42,12 @@ class EmbeddedKubelet(Kubelet):
             for flag in parse_flags(words[at : at + 2], FlagSyntax(go_style=True)).flags[:1]:
                 items.append((flag.value or "", flag.origin))
         return parse_flags([_as_flag(*item) for item in items], self.syntax)
+
+    def driver_given(self, runtime: Runtime) -> Setting:
+        """They give both sides the same driver. Only a template can make the runtime's differ."""
+        template = any(path.endswith(".tmpl") for path in runtime.sources)
+        driver = "systemd" if template else runtime.cgroup_driver.value
+        return Setting(driver, Origin(note=f"{self.machine.provisioner.title}'s own choice"))
 
     def _arguments_in_files(self) -> list[tuple[str, Origin]]:
         main = f"/etc/rancher/{self.distribution}/config.yaml"

@@ -1,0 +1,120 @@
+"""The tool that set a node up. Each is a subclass in a file of `provisioners/`, and is found by being there."""
+
+from __future__ import annotations
+
+import fnmatch
+import importlib
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from ....module_utils._host.daemons import DAEMONS, Known
+from .. import provisioners
+
+if TYPE_CHECKING:
+    from ..kubelet.model import Kubelet
+    from .machine import Machine
+    from .runtime import Runtime
+
+Part = Literal[
+    "kubelet",  # its flags and configuration, so that an image's own files are not the last word
+    "runtime",  # its configuration
+    "programs",  # the kubelet's program, and what the runtime runs
+    "cni",  # plugins and their configuration
+    "images",
+    "kernel",  # modules and parameters
+    "credentials",
+    "start",  # it starts the daemons at every boot, so they need not be enabled
+]
+# What no image has, whoever joins it.
+AFTER_JOINING: frozenset[Part] = frozenset({"cni", "images", "credentials"})
+WHOLE_CONFIGURATION: frozenset[Part] = AFTER_JOINING | {"kubelet", "runtime", "kernel"}
+
+
+@dataclass(frozen=True)
+class Regenerated:
+    patterns: tuple[str, ...]
+    # Completes "It is written again ...".
+    when: str
+    source: str
+    # False when an edit would not even outlast a restart or a boot, or does harm, so that we refuse to make it.
+    editable: bool = True
+
+    def explain(self, path: str) -> str:
+        return f"{path} is written again {self.when}; change {self.source}{' too' if self.editable else ''}."
+
+
+class Provisioner:
+    """By itself, a node that nothing we know has set up."""
+
+    # How it is recognised. Of those that are, the highest rank wins.
+    name: ClassVar[str] = "unknown"  # `layout` in results
+    title: ClassVar[str] = "the tool that joins the node"  # in messages
+    marks: ClassVar[tuple[str, ...]] = ()  # paths, of which one is enough
+    rank: ClassVar[int] = 50
+
+    # Where its daemons and settings are.
+    daemons: ClassVar[Mapping[str, Known]] = {}  # those that it brings, for the collector to look for
+    kubelet_class: ClassVar[type[Kubelet] | None] = None
+    runtime_class: ClassVar[type[Runtime] | None] = None
+    kubelet_source: ClassVar[str] = "its configuration"  # where a user changes an embedded kubelet
+    pki: str = "/etc/kubernetes/pki"  # the control plane's certificates
+    credentials: ClassVar[tuple[str, ...]] = ()  # patterns, beside kubeadm's; no image may hold one
+    control_plane_units: ClassVar[tuple[str, ...]] = ()
+    uses_kubeadm: ClassVar[bool] = True
+    # Its build of the kubelet takes any label, and only logs a feature gate that it does not know.
+    lenient_kubelet: ClassVar[bool] = False
+
+    # What it regenerates.
+    regenerated: tuple[Regenerated, ...] = ()
+    copied_from: ClassVar[Mapping[str, str]] = {}  # a file, and the one that the first boot copies over it
+    shares_kubelet_config: ClassVar[bool] = False  # it comes from the cluster's kubelet-config ConfigMap
+
+    # What its first boot supplies.
+    supplies: ClassVar[frozenset[Part]] = AFTER_JOINING
+    orders_boot: ClassVar[bool] = False  # it decides for itself when the runtime starts
+    replaces_kubelet_unit: ClassVar[bool] = False  # the kubelet.service of an image is only a placeholder
+    ships_kubeconfig: ClassVar[bool] = False  # so does the kubeconfig of an image
+    linked_sockets: ClassVar[tuple[str, ...]] = ()  # names that it links to the runtime's socket
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.files = machine.files
+
+    def is_present(self) -> bool:
+        return any(map(self.files.exists, self.marks))
+
+    @property
+    def runs_control_plane(self) -> bool:
+        """As a service of its own. Static pods are not asked about here."""
+        return any(map(self.machine.boot.starts, self.control_plane_units))
+
+    def regenerates(self, path: str) -> Regenerated | None:
+        return next((r for r in self.regenerated if any(fnmatch.fnmatchcase(path, p) for p in r.patterns)), None)
+
+    def is_credential(self, path: str) -> bool:
+        """False for a usual name of a credential that means something else here."""
+        return True
+
+
+@cache
+def every_provisioner() -> tuple[type[Provisioner], ...]:
+    """The highest rank first. A file or folder whose name starts with `_` holds what several of them share."""
+    names = (each.name for each in pkgutil.iter_modules(provisioners.__path__) if not each.name.startswith("_"))
+    modules = (importlib.import_module(f"{provisioners.__name__}.{name}") for name in names)
+    classes = {each for module in modules for each in vars(module).values() if isinstance(each, type)}
+    found = (each for each in classes if issubclass(each, Provisioner) and each.name != Provisioner.name)
+    return tuple(sorted(found, key=lambda each: (-each.rank, each.name)))
+
+
+@cache
+def known_daemons() -> dict[str, Known]:
+    """The kubelet, the runtimes, and those that provisioners bring."""
+    return DAEMONS | {key: known for each in every_provisioner() for key, known in each.daemons.items()}
+
+
+def provisioner_of(machine: Machine) -> Provisioner:
+    candidates = (each(machine) for each in every_provisioner())
+    return next((each for each in candidates if each.is_present()), None) or Provisioner(machine)
