@@ -9,7 +9,7 @@ from typing import Any, Callable, Sequence
 
 from .._cri.transport import Deadline
 from .._fs.disk import DiskFiles
-from .masking import mask
+from .._secrets.tokens import mask
 from .process import Child
 from .progress import Progress
 from .record import (

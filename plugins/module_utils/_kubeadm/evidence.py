@@ -10,9 +10,9 @@ from .._core.errors import Undecidable
 from .._core.process import run
 from .._cri.probe import Answer
 from .._fs.source import Source
+from .._secrets.tokens import mask
 from .endpoints import Reach
 from .logs import tail
-from .masking import mask
 from .progress import Progress, tidy
 from .signatures import CONTROL_PLANE_PODS
 

@@ -7,12 +7,12 @@ from typing import Iterable
 
 from .._core.findings import Finding
 from .._fs.source import Source
+from .._secrets.tokens import mask
 from . import record, rules
 from .diagnosis import diagnose
 from .evidence import Evidence, crashed_pods, journal, kubelet_journal
 from .last_run import LastRun
 from .logs import CLOUD_INIT_OUTPUT, GAVE_UP, KUBEADM_UNIT_PATH, tail
-from .masking import mask
 from .membership import failure_stands
 from .progress import Progress
 from .signatures import KUBELET_PHASES, STARTUP

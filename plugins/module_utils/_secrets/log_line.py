@@ -11,7 +11,9 @@ MAX_READ = 4000
 _NAME = r"(?:pass(?:word|wd|phrase)?|pwd|(?<![a-z])pw|secret|token|(?<!un)auth(?:orization)?|cred(?:ential)?s?|psk"
 _NAME += r"|cookie|headers?|(?:api|access|secret|private|client)[-_]?key(?:[-_]?data)?)"
 # "failed to fetch token: Get ..." is a sentence, and its end is the cause.
-_PROSE = r" (?:get|post|head|failed|unable|error|open|stat|no|not|invalid|unexpected|context|dial|rpc|cannot|could|x509)"
+_PROSE = (
+    r" (?:get|post|head|failed|unable|error|open|stat|no|not|invalid|unexpected|context|dial|rpc|cannot|could|x509)"
+)
 # Nothing tells where such a value ends, so the line does.
 _ASSIGNED = re.compile(rf"""({_NAME}[\\"']*\s*(?:=|:(?!{_PROSE}[ :]))|--[\w-]{{0,40}}{_NAME}(?= \S)).*""", re.I | re.S)
 _SCHEME_WORD = re.compile(r"\b(Bearer|Basic) +(?!realm=|[a-z]+\b(?![-.=]))[\w+/=.~-]{6,}")

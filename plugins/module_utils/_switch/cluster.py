@@ -13,7 +13,7 @@ from .._core.errors import NodereadyError, Refusal
 from .._core.process import Output, run
 from .._cri.rest import dig
 from .._cri.transport import Deadline
-from .._kubeadm.masking import mask
+from .._secrets.tokens import mask
 
 T = TypeVar("T")
 

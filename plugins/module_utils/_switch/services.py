@@ -12,12 +12,10 @@ from .._cri import pods, probe
 from .._cri.transport import NoAnswer
 from .._fs.disk import DiskFiles
 from .._host.daemons import DAEMONS, Known
-from .._kubeadm.masking import MASK, mask
+from .._secrets.log_line import mask_log_line
 from .._systemd import manager
 from .._systemd.units import Units
 from .record import Cycle
-
-_SECRET_AND_REST = re.compile(r"""(?i)((?:pass|pwd|secret|token|auth|cred|header|bearer)[\w-]{0,30}[\\"']*\s*[:=]).*""")
 
 
 class Services:
@@ -98,12 +96,7 @@ class Services:
             return ""
         lines = [line for line in log.split("\n") if re.search(r"(?i)error|fail|fatal|^[EF]\d{4} ", line)]
         own = [line for line in lines if not line.startswith((f"{unit}: ", "Failed to start "))] or lines
-        return f"; its log says: {hide_secrets(own[-1])}" if own else ""
-
-
-def hide_secrets(line: str) -> str:
-    """A daemon may quote the configuration that it rejects, so the line ends where a secret could begin."""
-    return _SECRET_AND_REST.sub(rf"\1 {MASK}", mask(line[:2000]))[:400]
+        return f"; its log says: {mask_log_line(own[-1])}" if own else ""
 
 
 def runs_nvidia_containers(proc: str = "/proc") -> bool:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from shlex import quote
 
-from ...module_utils._kubeadm import masking, record, signatures
+from ...module_utils._kubeadm import record, signatures
 from ...module_utils._kubeadm.signatures import Signature
+from ...module_utils._secrets import tokens
 from .shell_files import render
 
 MARKER = "# The first-boot guard of nodeready.k8s."
@@ -47,7 +48,7 @@ def guard_script(timeout: int, root: str = "") -> str:
         "journal_blames": [_blame(each, "journal") for each in signatures.IN_KUBELET_JOURNAL],
     }
     code = {
-        "mask_expressions": " ".join(f"-e {quote(f's#{old}#{new}#g')}" for old, new in masking.SUBSTITUTIONS),
+        "mask_expressions": " ".join(f"-e {quote(f's#{old}#{new}#g')}" for old, new in tokens.SUBSTITUTIONS),
         "kubelet_phases": " | ".join(signatures.KUBELET_PHASES),
         **{name: "\n    ".join(each) for name, each in lines.items()},
     }

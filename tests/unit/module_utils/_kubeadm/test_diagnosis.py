@@ -7,9 +7,9 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import Disk
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm import endpoints
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.diagnosis import diagnose
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.evidence import Crash, Evidence, crashed_pods
-from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.masking import mask
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.progress import Progress
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.proxy import proxy_for
+from ansible_collections.nodeready.k8s.plugins.module_utils._secrets.tokens import mask
 
 from tests.support.fake_kubeadm import ADDING_MEMBER, DISCOVERING, KEY, PREFLIGHT, RETRYING, TOKEN
 from tests.support.trees import write_tree

@@ -7,9 +7,9 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.diagnosis import diagnose
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.evidence import Evidence
-from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.masking import mask
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.progress import Progress
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.record import read_status
+from ansible_collections.nodeready.k8s.plugins.module_utils._secrets.tokens import mask
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._boot.guard_script import guard_script
 
 from tests.support.fake_kubeadm import (

@@ -1,7 +1,7 @@
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._apply.transaction import Transactions
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.change import ABSENT, Change, Content
-from ansible_collections.nodeready.k8s.plugins.module_utils._switch.services import hide_secrets, runs_nvidia_containers
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch.services import runs_nvidia_containers
 from ansible_collections.nodeready.k8s.plugins.module_utils._switch.steps import prune
 
 from tests.support.trees import write_tree
@@ -30,16 +30,3 @@ def test_pruning_keeps_runs_whole_and_what_it_cannot_read(tmp_path):
 def test_only_a_container_with_the_device_counts_as_nvidias(tmp_path, cgroup, device, expected):
     write_tree(tmp_path, {"/7/cgroup": cgroup, f"/7/root/dev/{device}": "", "/8/root/dev/nvidiactl": ""})
     assert runs_nvidia_containers(str(tmp_path)) is expected
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        'failed to load TOML: near password = "CANARY"',
-        r"error: {\"identitytoken\":\"CANARY\"}",
-        "failed to pull from https://me:CANARY@registry.example",
-    ],
-)
-def test_a_log_line_loses_its_secrets(line):
-    assert "CANARY" not in hide_secrets(line)
-    assert hide_secrets(line).startswith(line[:8])
