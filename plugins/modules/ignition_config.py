@@ -67,25 +67,29 @@ notes:
   elements: str
 """
 
+import os
+import stat
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._apply.atomic import save
 from ..module_utils._core.errors import NodereadyError
-from ..module_utils._ignition import output
 from ..module_utils._ignition.redact import redacted_diff
 from ..module_utils._ignition.resources import digest, read_file
 from ..module_utils._ignition.specs import Spec, chosen_spec
 from ..module_utils._ignition.translate import translate
+
+MODE = 0o600
 
 
 def run(params: dict[str, Any], *, check_mode: bool, diff: bool) -> dict[str, Any]:
     src, dest = params["src"], params["dest"]
     spec = chosen_spec(params["spec"], oldest=Spec(3, 0))
     translation = translate(src, read_file(src), spec, params["filesystems"])
-    before, mode = output.current(dest)
+    before, mode = (read_file(dest), stat.S_IMODE(os.stat(dest).st_mode)) if os.path.exists(dest) else (None, None)
     result: dict[str, Any] = {
-        "changed": (before, mode) != (translation.data, output.MODE),
+        "changed": (before, mode) != (translation.data, MODE),
         "dest": dest,
         "source_spec": str(translation.source_spec),
         "hash": digest("sha512", translation.data),
@@ -95,10 +99,10 @@ def run(params: dict[str, Any], *, check_mode: bool, diff: bool) -> dict[str, An
         result["diff"] = {
             **redacted_diff(before, translation.data),
             "before_header": dest if mode is None else f"{dest} (mode {mode:04o})",
-            "after_header": f"{dest} (mode {output.MODE:04o})",
+            "after_header": f"{dest} (mode {MODE:04o})",
         }
     if result["changed"] and not check_mode:
-        output.write_private(dest, translation.data)
+        save(dest, translation.data, MODE)
     return result
 
 

@@ -7,6 +7,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from .._core.errors import FileProblem
 from .._fs.change import Content
 
 
@@ -85,6 +86,34 @@ def put(path: str, content: Content | None, metadata: Metadata) -> None:
         commit(path, content)
     finally:
         discard_staged(path)
+
+
+def save(path: str, data: bytes, mode: int | None = None) -> None:
+    """Writes a file of the user's, such as a report, whole or not at all. It needs no lock and no backup.
+
+    A link, the owner and the labels survive, and so does the mode unless one is given.
+    """
+    real = os.path.realpath(path)
+    own = os.path.join(os.path.dirname(real), os.urandom(8).hex())  # Several builds may write one file at once.
+    try:
+        os.makedirs(os.path.dirname(real), exist_ok=True)
+        old = read_path(real)[1] or Metadata(0o666 & ~_umask())
+        wanted = old if mode is None else old._replace(mode=mode)
+        try:
+            stage(own, Content(data), wanted)
+        except PermissionError:  # Only root may give a file away.
+            stage(own, Content(data), Metadata(wanted.mode))
+        os.replace(staging_path(own), real)
+    except OSError as error:
+        with suppress(OSError):
+            discard_staged(own)
+        raise FileProblem(path, f"it cannot be written: {error.strerror}") from None
+
+
+def _umask() -> int:
+    mask = os.umask(0o077)
+    os.umask(mask)
+    return mask
 
 
 def sync_folder(folder: str) -> None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import base64
-import json
 import re
 from dataclasses import dataclass
 from typing import Any, Dict, Iterable, Tuple, Union
 
+from .._core import go_json
 from .._core.errors import FileProblem
 from .._core.origin import Origin
 from .limits import MAX_NESTING, MAX_VALUES, TooLarge, is_gzip
@@ -15,7 +15,6 @@ from .limits import MAX_NESTING, MAX_VALUES, TooLarge, is_gzip
 Steps = Tuple[Union[str, int], ...]
 
 _INDEXED_DEPTH = 9  # deeper than any key of a spec
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\]]|[^\s,:"{}\[\]]+')
 _PLAIN_KEY = re.compile(r"[\w-]{1,40}", re.ASCII)
 _BASE64 = re.compile(rb"[A-Za-z0-9+/\r\n]{8,}={0,2}")
 # What people hand to Ignition by mistake, by how it begins.
@@ -55,20 +54,16 @@ class Document:
         if self.text.count(",") > MAX_VALUES and _count_separators(self.text) > MAX_VALUES:
             raise TooLarge(f"it has more than the limit of {MAX_VALUES} JSON values")
         try:
-            value = json.loads(self.text, object_pairs_hook=_object, parse_int=_integer, parse_constant=self._constant)
-        except json.JSONDecodeError as error:
+            value = go_json.decode(self.text, object_pairs_hook=_object, parse_int=_integer)
+        except go_json.Broken as error:
             other = _other_format(self._data)
-            cause = other or f"is broken JSON: {error.msg[0].lower()}{error.msg[1:]}, column {error.colno}"
-            raise FileProblem(self.name, cause, 1 if other else error.lineno) from None
+            cause = other or f"is broken JSON: {error}, column {error.column}"
+            raise FileProblem(self.name, cause, 1 if other else error.line) from None
         except RecursionError:
             raise too_deep from None
         if _is_too_deep(value):
             raise too_deep
         return value
-
-    def _constant(self, word: str) -> None:
-        position = next(token.start() for token in _TOKEN.finditer(self.text) if token.group().startswith(word))
-        raise json.JSONDecodeError(f"JSON has no {word}", self.text, position)
 
     def first_bad_byte_line(self) -> int | None:
         try:
@@ -164,23 +159,16 @@ def _other_format(data: bytes) -> str | None:
 def _index_lines(text: str) -> dict[Steps, int]:
     """Lines by lower-cased steps. The text is known to be valid JSON."""
     lines: dict[Steps, int] = {}
-    steps: list[Any] = []  # in an object the current key, or None before one; in a list the current index
+    open_steps: list[Steps] = []
     line, position = 1, 0
-    for match in _TOKEN.finditer(text):
-        line += text.count("\n", position, match.start())
-        position = match.end()
-        mark = text[match.start()]
-        if mark in "}]":
-            steps.pop()
-        elif steps and steps[-1] is None:
-            steps[-1] = json.loads(match.group()).lower() if "\\" in match.group() else match.group()[1:-1].lower()
-            lines[tuple(steps[:_INDEXED_DEPTH])] = line
-            continue
-        elif steps and isinstance(steps[-1], int):
-            steps[-1] += 1
-            lines[tuple(steps[:_INDEXED_DEPTH])] = line
-        if mark in "{[":
-            steps.append(None if mark == "{" else -1)
-        elif steps and isinstance(steps[-1], str):
-            steps[-1] = None
+    for key, key_start, start, _ in go_json.tokens(text):
+        steps: Steps = ()
+        if key is not None:
+            line, position = line + text.count("\n", position, key_start), key_start
+            steps = (*open_steps[-1], key.lower() if isinstance(key, str) else key)[:_INDEXED_DEPTH]
+            lines[steps] = line
+        if text[start] in "{[":
+            open_steps.append(steps)
+        elif text[start] in "}]":
+            open_steps.pop()
     return lines

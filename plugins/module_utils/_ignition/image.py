@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from .._core.errors import NodereadyError
 from .._core.version import Version, parse_version
 from .._fs.disk import DiskFiles
+from .._host.os_release import read_os_release
 from .specs import FIRST_RELEASE, NEWEST_RELEASE, SPECS, Spec, read_by, up_to
 
 _SPEC_2 = up_to(Spec(2, 4))
@@ -159,8 +160,8 @@ def _from_binary(files: DiskFiles) -> Image | None:
 
 
 def _from_os_release(files: DiskFiles) -> Image | None:
-    text = files.read_text("/etc/os-release") or files.read_text("/usr/lib/os-release") or ""
-    values = dict(re.findall(r"""(?m)^(\w+)=["']?([^"'\s]*)""", text))
+    # VERSION goes on after its number, as in "41.20250105.3.0 (CoreOS)".
+    values = {name: value.partition(" ")[0] for name, value in read_os_release(files).items()}
     if values.get("ID") == "flatcar":
         name = f"flatcar {values.get('VERSION_ID')}"
     elif values.get("ID") == "fedora" and values.get("VARIANT_ID") == "coreos":

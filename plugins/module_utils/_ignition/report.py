@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Any
 
-from .._core.findings import SEVERITIES, Finding, Rule, Unknown
+from .._core.findings import SEVERITIES, Rule, Unknown
+from .._core.gathering import Gathering
 from .document import Place
 from .limits import MAX_FINDINGS_PER_ID
 from .rules import REJECTIONS
@@ -13,32 +13,21 @@ from .rules import REJECTIONS
 MAX_SHOWN_LENGTH = 200
 
 
-class Report:
+class Report(Gathering):
     """A finding's `subject` is its JSON path."""
 
     def __init__(self) -> None:
-        self.findings: list[Finding] = []
-        self.unknown: list[Unknown] = []
+        super().__init__(MAX_FINDINGS_PER_ID)
         self.rejections = 0
-        self._counts: Counter[tuple[str, str]] = Counter()
 
     def add(self, rule: Rule, place: Place, message: str, line: int | None = None, **details: Any) -> None:
         self.rejections += rule.id in REJECTIONS
-        if self._has_room(rule.id, details.get("severity", rule.severity)):
+        if self.admits(rule.id, details.get("severity", rule.severity)):
             self.findings.append(rule.found(f"{place}: {message}", place.origin(line), subject=str(place), **details))
 
     def skip(self, check: str, place: Place, reason: str) -> None:
-        if self._has_room(check, "unknown"):
+        if self.admits(check, "unknown"):
             self.unknown.append(Unknown(check, f"{place.origin()}: {place}: {reason}"))
-
-    def is_full(self, rule: Rule, severity: str) -> bool:
-        return self._counts[rule.id, severity] > MAX_FINDINGS_PER_ID
-
-    def _has_room(self, name: str, severity: str) -> bool:
-        self._counts[name, severity] += 1
-        if self._counts[name, severity] == MAX_FINDINGS_PER_ID + 1:
-            self.unknown.append(Unknown(name, f"only the first {MAX_FINDINGS_PER_ID} of this kind are listed"))
-        return self._counts[name, severity] <= MAX_FINDINGS_PER_ID
 
     def as_dict(self) -> dict[str, Any]:
         ordered = sorted(self.findings, key=lambda finding: -SEVERITIES.index(finding.severity))

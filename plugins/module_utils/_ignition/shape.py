@@ -100,10 +100,12 @@ class Shaper:
         harmless = is_empty(value) or (key, value) in (("filesystem", "root"), ("enable", False))
         if not harmless:
             self.dropped.append(section.place(key))
-        if self.report.is_full(IGNORED_KEY, "error") or (self.report.is_full(IGNORED_KEY, "warning") and harmless):
+        if self.report.is_full(IGNORED_KEY.id, "error") or (
+            self.report.is_full(IGNORED_KEY.id, "warning") and harmless
+        ):
             return
         # Guessing at a misspelling is slow, so a flood of unknown keys gets none.
-        guess = not self.report.is_full(IGNORED_KEY, "warning")
+        guess = not self.report.is_full(IGNORED_KEY.id, "warning")
         reason = _why_ignored(section.kind, key[:64], self.spec, guess)
         lost = reason is not None and not harmless
         message = f"Ignition ignores this key{' and boots without its setting' if lost else ''}"

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ...module_utils._apply.atomic import save
 from ...module_utils._core.errors import FileProblem
 from .model import Baseline, BootUnit, Program, Value
 
@@ -58,18 +57,7 @@ def loads(text: bytes, path: str) -> Baseline:
 
 
 def write(path: Path, text: str) -> None:
-    """Whole or not at all, through a link, and with the mode that the file had."""
-    real = path.resolve()
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".") as folder:
-            partial = Path(folder, real.name)
-            partial.write_text(text, encoding="utf-8")
-            if real.exists():
-                partial.chmod(real.stat().st_mode)
-            os.replace(partial, real)
-    except OSError as error:
-        raise FileProblem(str(path), f"it cannot be written: {error.strerror}") from None
+    save(str(path), text.encode())
 
 
 def _typed(value: Any, kind: type[T]) -> T:

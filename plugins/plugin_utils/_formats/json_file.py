@@ -4,34 +4,36 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
+from typing import Any, cast
 
+from ...module_utils._core import go_json
 from ...module_utils._core.errors import FileProblem, Unreadable
 from . import layout
 from .document import BOM, MAX_DEPTH, Document, Keys, Member, Span, line_of, too_deep
 from .editor import Editor
 
-_SPACE = re.compile(r"[ \t\r\n]*")
-_SCALAR = re.compile(
-    r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
-    r"|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false|null"
-)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?|[\[{,][ \t\r\n]*+,)|,(?=[ \t\r\n]*+[\]}])', re.DOTALL)
 
 
 def parse(text: str, path: str, *, first_value_only: bool = False) -> Document:
     """Skips a byte order mark and takes blank text as {}; whether the program does is for the caller to say."""
-    reader = _Reader(text, path)
-    if not reader.peek():
+    start = go_json.skip_space(text, int(text.startswith(BOM)))
+    if start == len(text):
         return Document({}, text)
-    data, root = reader.value(())
-    if reader.peek() and not first_value_only:
-        raise reader.problem("there is text after the closing brace")
+    try:
+        data = go_json.decode(text, start, first_value_only=first_value_only)
+    except go_json.Broken as error:
+        raise FileProblem(path, f"invalid JSON: {error}", error.line) from None
+    except RecursionError:
+        raise too_deep(path) from None
+    except ValueError:
+        raise Unreadable(path, "a number has too many digits") from None
+    root, repeats = _spans(text, path, start)
     if data is None:
         return Document({}, text, root)
     if not isinstance(data, dict):
         raise FileProblem(path, "the top level is not a JSON object", line_of(text, root.start))
-    return Document(data, text, root, reader.repeats)
+    return Document(data, text, root, repeats)
 
 
 def mend(text: str) -> str:
@@ -47,74 +49,28 @@ def remove(text: str, path: str, keys: Keys) -> str:
     return _EDITOR.remove(text, path, keys)
 
 
-class _Reader:
-    def __init__(self, text: str, path: str) -> None:
-        self.text = text
-        self.path = path
-        self.at = int(text.startswith(BOM))
-        self.repeats: list[tuple[tuple[str | int, ...], int]] = []
-
-    def peek(self) -> str:
-        space = _SPACE.match(self.text, self.at)
-        self.at = space.end() if space else self.at
-        return self.text[self.at : self.at + 1]
-
-    def problem(self, cause: str) -> FileProblem:
-        if not self.peek():
-            cause = "the file ends too early"
-        elif self.text.startswith(("#", "//", "/*"), self.at):
-            cause = "JSON has no comments"
-        return FileProblem(self.path, f"invalid JSON: {cause}", line_of(self.text, min(self.at, len(self.text) - 1)))
-
-    def value(self, keys: tuple[str | int, ...]) -> tuple[Any, Span]:
-        if self.peek() in ("{", "["):
-            return self._collection(keys)
-        match = _SCALAR.match(self.text, self.at)
-        if not match:
-            in_string = self.peek() == '"'
-            raise self.problem("a string is not closed, or holds a bad escape" if in_string else "expected a value")
-        self.at = match.end()
-        try:
-            return json.loads(match[0]), Span(*match.span())
-        except ValueError:
-            raise Unreadable(self.path, "a number has too many digits", line_of(self.text, self.at)) from None
-
-    def _collection(self, keys: tuple[str | int, ...]) -> tuple[Any, Span]:
-        if len(keys) >= MAX_DEPTH:
-            raise too_deep(self.path, line_of(self.text, self.at))
-        start, closer = self.at, "}" if self.peek() == "{" else "]"
-        self.at += 1
-        data: dict[str | int, Any] = {}
-        members: list[Member] = []
-        while self.peek() != closer:
-            if members:
-                self._comma(closer)
-            member_start = self.at
-            key = self._key() if closer == "}" else len(members)
-            if key in data:
-                self.repeats.append(((*keys, key), member_start))
-            data[key], span = self.value((*keys, key))
-            members.append(Member(key, member_start, span))
-        self.at += 1
-        return data if closer == "}" else list(data.values()), Span(start, self.at, members, bracketed=True)
-
-    def _comma(self, closer: str) -> None:
-        if self.peek() != ",":
-            raise self.problem(f"expected a comma or {closer}")
-        comma = self.at
-        self.at += 1
-        if self.peek() == closer:
-            self.at = comma
-            raise self.problem(f"a trailing comma before {closer}")
-
-    def _key(self) -> str:
-        if self.peek() != '"':
-            raise self.problem("expected a key in double quotes")
-        key: str = self.value(())[0]
-        if self.peek() != ":":
-            raise self.problem("expected a colon after the key")
-        self.at += 1
-        return key
+def _spans(text: str, path: str, start: int) -> tuple[Span, list[tuple[tuple[str | int, ...], int]]]:
+    """The outermost value, and the keys that their object already had."""
+    outside: list[Member] = []
+    inside: list[tuple[Member, set[str | int]]] = []  # each open collection, with its keys so far
+    repeats = []
+    for token in go_json.tokens(text, start):
+        if text[token.start] in "]}":
+            inside.pop()[0].value.end = token.end
+            continue
+        opens = text[token.start] in "[{"
+        span = Span(token.start, token.end, [] if opens else None, bracketed=opens)
+        member = Member("" if token.key is None else token.key, token.key_start, span)
+        siblings, seen = (inside[-1][0].value.members, inside[-1][1]) if inside else (outside, set())
+        if member.key in seen:
+            repeats.append(((*(outer.key for outer, _ in inside[1:]), member.key), member.start))
+        seen.add(member.key)
+        cast(list[Member], siblings).append(member)
+        if opens and len(inside) >= MAX_DEPTH:
+            raise too_deep(path, line_of(text, token.start))
+        if opens:
+            inside.append((member, set()))
+    return outside[0].value, repeats
 
 
 def _render(value: Any, step: str | None) -> str:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
-from ...module_utils._core.errors import NodereadyError
+from ...module_utils._apply.atomic import save
 from .html import render_html
 from .junit import render_junit
 from .report import Report
@@ -31,13 +29,6 @@ def write_report(report: Report, directory: str, formats: Iterable[str] = FORMAT
     written = {}
     for each in formats:
         name, render = FORMATS[each]
-        staged = folder / f".{name}.{os.getpid()}~"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            staged.write_text(render(report), encoding="utf-8")
-            written[each] = str(staged.replace(folder / name))
-        except OSError as error:
-            with suppress(OSError):
-                staged.unlink()
-            raise NodereadyError(f"cannot write {folder / name} on the controller: {error.strerror}") from None
+        written[each] = str(folder / name)
+        save(written[each], render(report).encode())
     return written

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from ...module_utils._apply.atomic import Metadata, put
+from ...module_utils._apply import atomic
 from ...module_utils._core.errors import FileProblem, Refusal
 from ...module_utils._core.findings import DISRUPTIONS
 from ...module_utils._fs.change import Content, fingerprint
@@ -27,10 +27,9 @@ def save(path: str, run: str, jobs: Mapping[str, Job]) -> str:
     try:
         if target.exists() and KIND.encode() not in target.read_bytes()[:200]:
             raise FileProblem(path, "it exists and is not a plan, so it was not overwritten")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        put(str(target), Content(text.encode() + b"\n"), Metadata(0o600))
     except OSError as error:
         raise FileProblem(path, f"the plan cannot be saved: {error.strerror}") from None
+    atomic.save(str(target), text.encode() + b"\n", 0o600)
     return str(target)
 
 

@@ -160,7 +160,5 @@ def test_the_summary_stays_short_when_every_host_has_its_own_trouble():
 
 def test_a_folder_that_cannot_be_made_is_a_clear_error(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(
-        NodereadyError, match=r"cannot write .*file/out/report\.json on the controller: Not a directory"
-    ):
+    with pytest.raises(NodereadyError, match=r"file/out/report\.json: it cannot be written: Not a directory"):
         write_report(report_of({"a": AWAY}), str(tmp_path / "file/out"))
