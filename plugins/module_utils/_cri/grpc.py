@@ -37,7 +37,7 @@ def call(path: str, method: str, deadline: Deadline, request: bytes = b"") -> Me
         if status is None:
             raise NoAnswer(f"it answered HTTP status {headers.get(':status', 'unknown')}, not gRPC")
         if status != _UNIMPLEMENTED:
-            raise NoAnswer(f"it answered gRPC status {status[:8]}: {unquote(headers.get('grpc-message', ''))[:200]}")
+            raise NoAnswer(f"it answered gRPC status {status[:8]}: {unquote(headers.get('grpc-message', ''))[:800]}")
     raise Unimplemented(f"it has no CRI method {method}")
 
 

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from . import grpc, rest
 from .probe import Endpoint
+from .protobuf import encode
 from .transport import Deadline, NoAnswer
 
 GRACE_SECONDS = 15
@@ -56,8 +57,9 @@ def remove_all(runtime: Endpoint, timeout: float) -> None:
         _remove_through_cri(runtime.socket, group, deadline)
 
 
-def _id_field(identifier: str) -> bytes:
-    return b"\x0a" + bytes([len(identifier)]) + identifier.encode()
+def remove_sandbox(path: str, sandbox: str, deadline: Deadline) -> None:
+    for method in ("StopPodSandbox", "RemovePodSandbox"):
+        grpc.call(path, method, deadline, encode({1: sandbox}))
 
 
 def _side_by_side(action: Callable[[str], object], identifiers: Iterable[str]) -> None:
@@ -67,7 +69,7 @@ def _side_by_side(action: Callable[[str], object], identifiers: Iterable[str]) -
 
 def _on_host_network(path: str, sandbox: str, deadline: Deadline) -> bool:
     with suppress(NoAnswer):
-        found = [grpc.call(path, "PodSandboxStatus", deadline, _id_field(sandbox))]
+        found = [grpc.call(path, "PodSandboxStatus", deadline, encode({1: sandbox}))]
         for field in (1, 6, 1, 2):  # status.linux.namespaces.options
             found = [inner for outer in found for inner in outer.messages(field)]
         return any(options.number(1) == _NAMESPACE_OF_NODE for options in found)
@@ -77,15 +79,11 @@ def _on_host_network(path: str, sandbox: str, deadline: Deadline) -> bool:
 def _remove_through_cri(path: str, group: set[str], deadline: Deadline) -> None:
     def stop(container: str) -> None:
         with suppress(NoAnswer):  # Stopping its sandbox kills it anyway.
-            grpc.call(path, "StopContainer", deadline, _id_field(container) + bytes([0x10, GRACE_SECONDS]))
-
-    def remove(sandbox: str) -> None:
-        for method in ("StopPodSandbox", "RemovePodSandbox"):
-            grpc.call(path, method, deadline, _id_field(sandbox))
+            grpc.call(path, "StopContainer", deadline, encode({1: container, 2: GRACE_SECONDS}))
 
     containers = grpc.call(path, "ListContainers", deadline).messages(1)
     _side_by_side(stop, (c.text(1) for c in containers if c.text(2) in group and c.number(6) == _CONTAINER_RUNNING))
-    _side_by_side(remove, sorted(group))
+    _side_by_side(lambda sandbox: remove_sandbox(path, sandbox, deadline), sorted(group))
 
 
 def _docker_containers(path: str, deadline: Deadline) -> list[dict[str, Any]]:

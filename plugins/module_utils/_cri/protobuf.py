@@ -1,6 +1,8 @@
-"""Reading protocol buffers by field number."""
+"""Reading and writing protocol buffers by field number."""
 
 from __future__ import annotations
+
+from typing import Any, Mapping
 
 from .transport import NoAnswer
 
@@ -37,6 +39,22 @@ class Message:
 
     def mapping(self, field: int) -> dict[str, str]:
         return {entry.text(1): entry.text(2) for entry in self.messages(field)}
+
+
+def encode(fields: Mapping[int, Any]) -> bytes:
+    """Each value is a number, a text, or a mapping for a message."""
+    data = b""
+    for field, value in fields.items():
+        if isinstance(value, int):
+            data += _as_varint(field << 3 | _VARINT) + _as_varint(value)
+        else:
+            blob = value.encode() if isinstance(value, str) else encode(value)
+            data += _as_varint(field << 3 | _DELIMITED) + _as_varint(len(blob)) + blob
+    return data
+
+
+def _as_varint(value: int) -> bytes:
+    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _as_varint(value >> 7)
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar, cast
@@ -15,6 +14,7 @@ from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._core.version import Version, parse_version
 from ....module_utils._fs.snapshot import Snapshot
 from ....module_utils._host.kernel import CommandLine, next_command_line
+from ....module_utils._host.os_release import read_os_release
 from ....module_utils._systemd.graph import KERNEL_SWITCHES, BootGraph
 from ....module_utils._systemd.launch import locate
 from ....module_utils._systemd.service import Service, resolve_service
@@ -120,8 +120,7 @@ class Machine:
 
     @cached_property
     def os_release(self) -> dict[str, str]:
-        text = self.files.read_text("/etc/os-release") or self.files.read_text("/usr/lib/os-release") or ""
-        return {name: value.strip("\"' \r") for name, value in re.findall(r"^(\w+)=(.*)", text, re.MULTILINE)}
+        return read_os_release(self.files)
 
     @cached_property
     def command_line(self) -> CommandLine | None:
