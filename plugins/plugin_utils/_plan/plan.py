@@ -16,12 +16,13 @@ from .._components.base.daemon import Daemon
 from .._components.base.runtime import Runtime
 from .._components.node import Node
 from .._components.systemd.dropin import Overruled
+from .drains import DrainReason, drain_reasons
 
 T = TypeVar("T")
 
 
 class Withheld(Refusal):
-    """A change of cgroup driver under running pods."""
+    """A change that running pods do not survive, such as one of the cgroup driver."""
 
 
 def known(value: Callable[[], T]) -> T | None:
@@ -106,6 +107,14 @@ class Plan:
         )
 
     @cached_property
+    def drain_reasons(self) -> list[DrainReason]:
+        return drain_reasons(self.before, self.after) if self.edited_units else []
+
+    @property
+    def needs_drain(self) -> bool:
+        return self.changes_driver or bool(self.drain_reasons)
+
+    @cached_property
     def edited_units(self) -> frozenset[str]:
         """The daemons to which the edits give something else to start with."""
         if not self.changed_paths:
@@ -135,7 +144,7 @@ class Plan:
 
     @property
     def disruption(self) -> str:
-        needed = "drain" if self.changes_driver else "restart" if self.restart_required else "none"
+        needed = "drain" if self.needs_drain else "restart" if self.restart_required else "none"
         return max(needed, self.least_disruption, key=DISRUPTIONS.index)
 
     def new_errors(self, baseline: Verdict) -> list[Finding]:
@@ -149,19 +158,22 @@ class Plan:
         return [finding for finding in warnings if (finding.id, finding.subject) not in old]
 
     def require_allowed(self, allow_disruption: str) -> None:
-        """Raises Refusal for an edit that would not last, or would change the driver under pods."""
+        """Raises Refusal for an edit that would not last, or that running pods would not survive."""
         for path in self.changed_paths:
             regenerated = self.before.provisioner.regenerates(path)
             if regenerated and not regenerated.editable:
                 raise Refusal(regenerated.explain(path).removesuffix("."))
-        if (
-            self.changes_driver
-            and self.before.runs_pods
-            and DISRUPTIONS.index(allow_disruption) < DISRUPTIONS.index("drain")
-        ):
+        if not self.before.runs_pods or DISRUPTIONS.index(allow_disruption) >= DISRUPTIONS.index("drain"):
+            return
+        if self.changes_driver:
             raise Withheld(
                 "this node runs pods, and once the file is changed any restart switches the cgroup driver, even an "
                 "unplanned one; drain the node, then set allow_disruption: drain"
+            )
+        for reason in self.drain_reasons:
+            raise Withheld(
+                f"this node runs pods, and at any restart, even an unplanned one, a change of {reason.setting} "
+                f"{reason.why}; drain the node, then set allow_disruption: drain"
             )
 
     def with_notes(self, notes: Iterable[str] = ()) -> Plan:
@@ -182,6 +194,8 @@ def judge(plan: Plan, allow_disruption: str = "none") -> Plan:
     if not plan.changed_paths:
         return plan.with_notes(notes)
     plan.require_allowed(allow_disruption)
+    stale = dict.fromkeys(path for each in plan.drain_reasons for path in each.checkpoints if plan.files.exists(path))
+    notes += [f"Stop the kubelet and delete {path} before it starts again; remediate does so." for path in stale]
     if any(each.severity != "info" for each in plan.verdict.findings):
         baseline = run_checks(plan.before, running=False)
         for error in plan.new_errors(baseline):

@@ -50,6 +50,11 @@ class Runtime(Daemon, ABC):
         """The pause image, where the runtime chooses it and we know which."""
         return None
 
+    @property
+    def store(self) -> dict[str, str]:
+        """The settings that say where and how it keeps containers and images, with their usual defaults."""
+        return {}
+
     @abstractmethod
     def set_driver(self, files: Snapshot, driver: str) -> None:
         """Edits the place that wins, for every runc-based handler. Changes nothing when all is right already."""

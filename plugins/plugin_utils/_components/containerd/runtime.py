@@ -23,6 +23,11 @@ from .sources import DEFAULT_PATH
 
 # The settings that a flag overrides: applyFlags in cmd/containerd/command/main.go.
 FLAGS = {("grpc", "address"): "address", ("root",): "root", ("state",): "state", ("debug", "level"): "log-level"}
+_STORE = {
+    ("root",): "/var/lib/containerd",
+    ("state",): "/run/containerd",
+    ("cri", "containerd", "snapshotter"): "overlayfs",
+}
 PREFETCH = Paths(
     read=(DEFAULT_PATH,),
     tree=("/etc/containerd/conf.d",),
@@ -106,6 +111,14 @@ class Containerd(Runtime):
             if given := self.flags.setting(flag, found.get(name)):
                 found[name] = given
         return {dotted(name): setting for name, setting in found.items()}
+
+    @property
+    def store(self) -> dict[str, str]:
+        leaves = self.config.leaves
+        return {
+            name[-1]: self.flags.value(FLAGS.get(name, "")) or value_of(leaves, *name) or default
+            for name, default in _STORE.items()
+        }
 
     @property
     def ready_when_started(self) -> bool:

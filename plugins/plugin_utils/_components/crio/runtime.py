@@ -12,6 +12,13 @@ from .edits import set_setting
 
 PREFETCH = Paths(read=(DEFAULT_FILE,), tree=(DEFAULT_FOLDER,))
 
+_STORE = {
+    "root": "/var/lib/containers/storage",
+    "runroot": "/run/containers/storage",
+    "storage_driver": "overlay",
+    "imagestore": "",
+}
+
 
 class Crio(CrioConfig, Runtime):
     @property
@@ -25,6 +32,11 @@ class Crio(CrioConfig, Runtime):
     @property
     def sandbox_image(self) -> Setting | None:
         return self.setting(("crio", "image", "pause_image"))
+
+    @property
+    def store(self) -> dict[str, str]:
+        given = {key: self.setting(("crio", key)) for key in _STORE}
+        return {key: str(each.value) if each and each.value else _STORE[key] for key, each in given.items()}
 
     def set_driver(self, files: Snapshot, driver: str) -> None:
         """`pod` is the one place for conmon that every release takes with either driver."""

@@ -23,6 +23,7 @@ from .options import SWITCHES, key_of_flag
 
 DEFAULT_CONFIG = "/etc/docker/daemon.json"
 DRIVER_OPTION = "native.cgroupdriver"
+_STORE = {"data-root": "/var/lib/docker", "storage-driver": "overlay2", "userns-remap": ""}
 BUILT_IN_RUNTIMES = ("runc", "io.containerd.runc.v2", "io.containerd.runtime.v1.linux")
 
 # moby: daemon/daemon_unix.go and daemon/config/config.go.
@@ -134,6 +135,12 @@ class Docker(Runtime):
         written = self.document.data.get(name)
         found = self.flags.setting(name, Setting(written, self.origin(name)) if isinstance(written, str) else None)
         return found if found and found.value else None
+
+    @property
+    def store(self) -> dict[str, str]:
+        given = {name: self.text_option(name) for name in _STORE}
+        given["data-root"] = given["data-root"] or self.text_option("graph")
+        return {name: each.value if each else _STORE[name] for name, each in given.items()}
 
     @property
     def undefined_default_runtime(self) -> Setting | None:
