@@ -15,6 +15,8 @@ class Paths(NamedTuple):
     conf: Sequence[str] = ()  # names such as sysctl.d, under /etc, /run and /usr/lib
     programs: Sequence[str] = ()  # names to find on PATH
     units: Sequence[str] = ()  # with their drop-ins and their place in the boot
+    followed: Sequence[str] = ()  # settings files or folders of them, with whatever they name
+    named: Sequence[tuple[str, str]] = ()  # what a usual place holds, in the words of named.py, and that place
 
     @classmethod
     def joined(cls, parts: Iterable[Paths]) -> Paths:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Callable, Generic, NamedTuple, TypeVar
 
 from .._core.errors import Undecidable
-from .._fs.files import Files
 from .._fs.source import Source
 from .._host.daemons import Known
 from .._kubeadm.last_run import last_run
 from .._systemd.units import Units
 from .dns import ask_nameservers, observe_dns
 from .host import built_in_modules, client_certificate, observe_kernel
-from .versions import find_versions
+from .recorder import Recorder
+from .versions import find_helper_versions, find_versions
 
 if TYPE_CHECKING:
     from .live import Live
@@ -23,7 +23,7 @@ T = TypeVar("T")
 class Context(NamedTuple):
     """What a probe works with."""
 
-    files: Files  # whatever is read here goes to the controller
+    files: Recorder  # whatever is read here goes to the controller
     disk: Source  # whatever is read here stays on the node
     units: Units
     booted: bool  # the root is /, and systemd runs it
@@ -56,6 +56,9 @@ def _interrupted(context: Context) -> list[str]:
 
 
 VERSIONS = Probe("versions", lambda context: find_versions(context.disk, context.programs, context.daemons))
+HELPER_VERSIONS = Probe(
+    "helper_versions", lambda context: find_helper_versions(context.disk, context.files.executables)
+)
 LIVE = Probe("live", _live)
 INTERRUPTED = Probe("interrupted", _interrupted)
 DNS = Probe("dns", lambda context: observe_dns(context.files, context.disk, context.booted))

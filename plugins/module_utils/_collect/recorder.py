@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import partial
 from typing import Any, Callable, TypeVar
 
 from .._core.errors import Unreadable
 from .._fs.files import Entry, Files
 from .._fs.masked import mask
+from .._fs.summary import KINDS
 
 T = TypeVar("T")
 
@@ -26,6 +28,7 @@ class Recorder(Files):
         self._entries: dict[str, Entry | None] = {}
         self._listings: dict[str, list[str]] = {}
         self._contents: dict[str, bytes] = {}
+        self._summaries: dict[str, dict[str, str]] = {kind: {} for kind in KINDS}
         self._problems: dict[str, str] = {}
         self._size = 0
 
@@ -37,6 +40,15 @@ class Recorder(Files):
 
     def content(self, real: str) -> bytes:
         return self._noted(self._contents, self._shareable, real)
+
+    def summarised(self, kind: str, real: str) -> str:
+        return self._noted(self._summaries[kind], partial(self._source.summarised, kind), real)
+
+    @property
+    def executables(self) -> list[str]:
+        """Those that were looked at so far."""
+        seen = self._entries.items()
+        return [real for real, entry in seen if entry and entry.kind == "file" and entry.mode & 0o111]
 
     def _noted(self, notes: dict[str, T], read: Callable[[str], T], real: str) -> T:
         if real not in notes:
@@ -62,5 +74,6 @@ class Recorder(Files):
             "entries": self._entries,
             "listings": self._listings,
             "contents": {real: data.decode("latin-1") for real, data in self._contents.items()},
+            "summaries": self._summaries,
             "problems": self._problems,
         }

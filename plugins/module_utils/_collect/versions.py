@@ -13,7 +13,7 @@ from .._core.errors import NodereadyError
 from .._core.process import run
 from .._core.version import parse_version
 from .._fs.source import Source
-from .._host.daemons import Known
+from .._host.daemons import HELPERS, Known
 from .packages import Packages
 
 MAX_PROGRAM_BYTES = 1024 * 1024 * 1024
@@ -45,6 +45,19 @@ def find_versions(disk: Source, programs: dict[str, str], daemons: Mapping[str, 
         with suppress(NodereadyError):
             for path in disk.glob("/usr/lib*/systemd/libsystemd-shared-*.so"):
                 found["systemd"] = {"version": path.rpartition("shared-")[2], "source": path}
+    return found
+
+
+def find_helper_versions(disk: Source, programs: list[str]) -> dict[str, str]:
+    """By real path. None of these is run."""
+    packages, found = Packages(disk), {}
+    for program in programs:
+        for known in (each for each in HELPERS if program.rpartition("/")[2] in each.programs):
+            with suppress(NodereadyError, OSError, ValueError):
+                package = packages.owner(known.packages, program)
+                version = package.version if package else known.stamps and _stamped(disk, known, program)
+                if version:
+                    found[program] = str(version)
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import io
 import itertools
 import posixpath
 import re
@@ -10,6 +11,7 @@ from abc import ABC, abstractmethod
 from typing import Iterator, NamedTuple
 
 from .._core.errors import FileProblem, Unreadable
+from .summary import OUTLINE, PEM, summarise
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_LINKS = 40
@@ -58,6 +60,10 @@ class Files(ABC):
 
     @abstractmethod
     def content(self, real: str) -> bytes: ...
+
+    def summarised(self, kind: str, real: str) -> str:
+        data = self.content(real)
+        return summarise(kind, io.BytesIO(data), len(data))
 
     def wanted(self, operation: str, path: str) -> None:  # noqa: B027
         """Told when a path to be read or listed seems absent, so that a recording can fetch it in one step."""
@@ -131,16 +137,26 @@ class Files(ABC):
         real = self.resolve(path)
         if real == "/dev/null":
             return b""
+        return self.content(real) if self._is_regular("read", path, real) else None
+
+    def summary(self, kind: str, path: str) -> str | None:
+        """Like `read_text`, for a file that stays on the node. summary.py has the kinds."""
+        real = self.resolve(path)
+        if real == "/dev/null":
+            return ""
+        return self.summarised(kind, real) if self._is_regular(kind, path, real) else None
+
+    def _is_regular(self, operation: str, path: str, real: str) -> bool:
         entry = self.entry(real)
         if entry is None:
-            self.wanted("read", path)
-            return None
+            self.wanted(operation, path)
+            return False
         if entry.kind != "file":
             kind = "a directory" if entry.kind == "dir" else "a FIFO, socket or device"
             raise FileProblem(path, f"it is {kind}, not a regular file")
-        if entry.size > MAX_FILE_BYTES:
+        if entry.size > MAX_FILE_BYTES and operation in ("read", OUTLINE, PEM):
             raise Unreadable(path, f"it has {entry.size} bytes, and the limit is {MAX_FILE_BYTES}")
-        return self.content(real)
+        return True
 
     def read_text(self, path: str) -> str | None:
         data = self.read_bytes(path)

@@ -50,6 +50,9 @@ class Snapshot(Files):
         edit = self._edits.get(real)
         return self.base.content(real) if edit is None else edit.data
 
+    def summarised(self, kind: str, real: str) -> str:
+        return self.base.summarised(kind, real) if self._edits.get(real) is None else super().summarised(kind, real)
+
     def wanted(self, operation: str, path: str) -> None:
         self.base.wanted(operation, path)
 

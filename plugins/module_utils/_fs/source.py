@@ -10,6 +10,7 @@ from typing import BinaryIO, Iterator
 
 from .._core.errors import Unreadable
 from .files import MAX_FILE_BYTES, Files
+from .summary import summarise
 
 
 class Source(Files):
@@ -40,6 +41,11 @@ class Source(Files):
         if len(data) > MAX_FILE_BYTES:
             raise Unreadable(real, f"it is larger than the limit of {MAX_FILE_BYTES} bytes")
         return data
+
+    def summarised(self, kind: str, real: str) -> str:
+        entry = self.entry(real)
+        with self.open(real) as stream, reading(real):
+            return summarise(kind, stream, entry.size if entry else 0)
 
     @contextmanager
     def local_name(self, path: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""PEM certificates: just enough DER to tell when they are valid."""
+"""PEM certificates: just enough DER to tell whose they are and when they are valid."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from .._core.errors import Invalid
 _BLOCK = re.compile(rb"-----BEGIN ([A-Z0-9 ]{1,40})-----([A-Za-z0-9+/=\s]*)-----END \1-----[ \t]*(?:\r?\n|\Z)")
 _IN_KUBECONFIG = re.compile(rb"(?:client-certificate|certificate-authority)-data\"?: *\"?([A-Za-z0-9+/=]+)")
 _SEQUENCE, _VERSION, _UTC_TIME = 0x30, 0xA0, 0x17
+_COMMON_NAME = b"\x55\x04\x03"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Certificate:
     der: bytes
     not_before: datetime
     not_after: datetime
+    common_name: str
+    public_key: bytes
 
     def problem(self, now: datetime) -> str | None:
         if now > self.not_after:
@@ -59,11 +62,13 @@ def _parse(body: bytes) -> Certificate:
         der = base64.b64decode(body)
         signed = _first_sequence(_first_sequence(der))
         fields = (content for tag, content in _elements(signed) if tag != _VERSION)
-        _serial, _algorithm, _issuer, validity = islice(fields, 4)
+        _serial, _algorithm, _issuer, validity, subject, public_key = islice(fields, 6)
+        attributes = [list(_elements(pair)) for _, part in _elements(subject) for _, pair in _elements(part)]
+        names = [value for (_, kind), (_, value) in attributes if kind == _COMMON_NAME]
         not_before, not_after = (_time(tag, content) for tag, content in _elements(validity))
     except (ValueError, IndexError, StopIteration):
         raise Invalid("a PEM block is not an X.509 certificate") from None
-    return Certificate(der, not_before, not_after)
+    return Certificate(der, not_before, not_after, b"".join(names[-1:]).decode(errors="replace"), public_key)
 
 
 def _first_sequence(der: bytes) -> bytes:

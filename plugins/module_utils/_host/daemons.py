@@ -68,3 +68,16 @@ DAEMONS = {
     ),
 }
 RUNTIMES = tuple(name for name, known in DAEMONS.items() if known.socket and not known.adapts)
+# What a runtime calls.
+HELPERS = (
+    Known(("runc",), (), ("runc",), stamps=(_STAMP % "v?1",)),
+    Known(("crun",), (), ("crun",)),
+    Known(("conmon",), (), ("conmon",)),
+    DAEMONS["containerd"]._replace(programs=("containerd-shim-runc-v2",)),
+    Known(
+        programs=("bridge", "ptp", "host-local", "loopback", "portmap"),
+        units=(),
+        packages=("containernetworking-plugins", "kubernetes-cni", "cni-plugins"),
+        stamps=(_STAMP % "v?[01]",),
+    ),
+)

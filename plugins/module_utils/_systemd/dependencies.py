@@ -89,14 +89,18 @@ def _defaults(unit: Unit) -> Iterator[tuple[str, str]]:
         yield from (("after", "network.target"), ("pulls", "network-online.target"), ("after", "network-online.target"))
 
 
+def started_by(unit: Unit) -> list[str]:
+    """The unit that a socket, timer or path unit starts."""
+    if unit.kind not in ("socket", "timer", "path") or unit.flag("Socket", "Accept", False):
+        return []
+    named = [name for name, _ in named_units(unit, unit.kind.title(), "Service" if unit.kind == "socket" else "Unit")]
+    return named[-1:] or [unit.name.rpartition(".")[0] + ".service"]
+
+
 def _implicit(unit: Unit) -> Iterator[Dependency]:
     """Dependencies that DefaultDependencies=no does not remove."""
-    stem = unit.name.rpartition(".")[0]
-    if unit.kind in ("socket", "timer", "path") and not unit.flag("Socket", "Accept", False):
-        key = "Service" if unit.kind == "socket" else "Unit"
-        named = [name for name, _ in named_units(unit, unit.kind.title(), key)]
-        note = f"a {unit.kind} unit precedes the unit it starts"
-        yield Dependency("before", named[-1] if named else f"{stem}.service", Origin(unit.path, note=note))
+    for name in started_by(unit):
+        yield Dependency("before", name, Origin(unit.path, note=f"a {unit.kind} unit precedes the unit it starts"))
     needed = list(named_units(unit, "Service", "Sockets"))
     if unit.value("Service", "Type", "dbus" if unit.value("Service", "BusName") else "") == "dbus":
         needed.append(("dbus.socket", Origin(unit.path, note="a D-Bus service needs the bus")))

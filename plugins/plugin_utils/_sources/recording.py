@@ -19,6 +19,7 @@ class Recording(Files):
         self._listings: dict[str, list[str]] = wire["listings"]
         self._listed = {real: frozenset(names) for real, names in self._listings.items()}
         self._contents: dict[str, str] = wire["contents"]
+        self._summaries: dict[str, dict[str, str]] = wire["summaries"]
         self._problems: dict[str, str] = wire["problems"]
         self._read: set[str] = set()
         self.missing: set[tuple[str, str]] = set()
@@ -55,6 +56,11 @@ class Recording(Files):
             return b""
         self._read.add(real)
         return self._contents[real].encode("latin-1")
+
+    def summarised(self, kind: str, real: str) -> str:
+        if real not in self._summaries[kind]:
+            self._miss(kind, real)
+        return self._summaries[kind].get(real, "")
 
     def wanted(self, operation: str, path: str) -> None:
         if self.missing and self.stat(path) is None and ("stat", posixpath.normpath(path)) in self.missing:

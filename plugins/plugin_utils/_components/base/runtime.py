@@ -7,7 +7,9 @@ from typing import ClassVar
 
 from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
+from .cni_settings import CniSettings
 from .daemon import Daemon
+from .references import Reference
 
 DRIVERS = ("systemd", "cgroupfs")
 
@@ -54,6 +56,15 @@ class Runtime(Daemon, ABC):
     def store(self) -> dict[str, str]:
         """The settings that say where and how it keeps containers and images, with their usual defaults."""
         return {}
+
+    @property
+    @abstractmethod
+    def references(self) -> list[Reference]:
+        """The programs and files that its settings name."""
+
+    @abstractmethod
+    def cni(self, kubelet: Daemon) -> CniSettings | None:
+        """None when pods get their network without CNI."""
 
     @abstractmethod
     def set_driver(self, files: Snapshot, driver: str) -> None:

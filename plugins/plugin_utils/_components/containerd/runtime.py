@@ -7,17 +7,23 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from ....module_utils._collect.paths import Paths
+from ....module_utils._collect.probes import VERSIONS
 from ....module_utils._core.errors import NodereadyError, Refusal, Undecidable
 from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
+from ....module_utils._systemd.launch import locate
 from ..._formats.document import dotted
+from ..base.cni_settings import CniSettings
+from ..base.daemon import Daemon
 from ..base.flag_edits import set_flag_value
 from ..base.flags import FlagSyntax
 from ..base.leaves import differences, value_of
+from ..base.references import Reference, search_path
 from ..base.runtime import Runtime, socket_path
 from . import edits
 from .config import DEFAULT_SOCKET, Config, Loader
 from .edits import Edit
+from .references import cni_settings, references
 from .releases import NEWEST, OLDEST, Release
 from .sources import DEFAULT_PATH
 
@@ -127,6 +133,15 @@ class Containerd(Runtime):
     @property
     def own_oom_score(self) -> int:
         return int(value_of(self.config.leaves, "oom_score", default=0))
+
+    @property
+    def references(self) -> list[Reference]:
+        own_folder = posixpath.dirname(self.files.resolve(locate(self.files, self.launch.program) or "/"))
+        return list(references(self.config, search_path(self), own_folder))
+
+    def cni(self, kubelet: Daemon) -> CniSettings:
+        installed = (self.machine.known_fact(VERSIONS) or {}).get(self.key)
+        return cni_settings(self.config, installed["version"] if installed else "")
 
     def set_driver(self, files: Snapshot, driver: str) -> None:
         self.edit(files, partial(edits.set_driver, driver=driver))

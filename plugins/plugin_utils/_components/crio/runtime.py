@@ -6,9 +6,13 @@ from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.origin import Setting
 from ....module_utils._fs.snapshot import Snapshot
+from ..base.cni_settings import CniSettings
+from ..base.daemon import Daemon
+from ..base.references import Reference
 from ..base.runtime import Runtime, socket_path
 from .config import CONMON, DEFAULT_FILE, DEFAULT_FOLDER, MANAGER, CrioConfig
 from .edits import set_setting
+from .references import cni_settings, references
 
 PREFETCH = Paths(read=(DEFAULT_FILE,), tree=(DEFAULT_FOLDER,))
 
@@ -37,6 +41,13 @@ class Crio(CrioConfig, Runtime):
     def store(self) -> dict[str, str]:
         given = {key: self.setting(("crio", key)) for key in _STORE}
         return {key: str(each.value) if each and each.value else _STORE[key] for key, each in given.items()}
+
+    @property
+    def references(self) -> list[Reference]:
+        return list(references(self))
+
+    def cni(self, kubelet: Daemon) -> CniSettings:
+        return cni_settings(self)
 
     def set_driver(self, files: Snapshot, driver: str) -> None:
         """`pod` is the one place for conmon that every release takes with either driver."""

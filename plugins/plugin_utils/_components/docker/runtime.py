@@ -14,12 +14,15 @@ from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.snapshot import Snapshot
 from ..._formats import json_file
 from ..._formats.document import MISSING, Document
+from ..base.cni_settings import CniSettings
 from ..base.daemon import Daemon
 from ..base.flag_edits import set_flag_value
 from ..base.flags import Flag, FlagSyntax
+from ..base.references import Reference
 from ..base.runtime import Runtime, socket_path
 from ..base.settings import flatten
 from .options import SWITCHES, key_of_flag
+from .references import cni_settings, references
 
 DEFAULT_CONFIG = "/etc/docker/daemon.json"
 DRIVER_OPTION = "native.cgroupdriver"
@@ -164,6 +167,13 @@ class Docker(Runtime):
         in_file = [Setting(item, self.origin("registry-mirrors", at)) for at, item in items if isinstance(item, str)]
         return [*in_file, *(Setting(f.value, f.origin) for f in self.flags.every("registry-mirror") if f.value)]
 
+    @property
+    def references(self) -> list[Reference]:
+        return list(references(self))
+
+    def cni(self, kubelet: Daemon) -> CniSettings | None:
+        return cni_settings(kubelet.flags, (0, 4, 0), default_plugin="")
+
     def set_driver(self, files: Snapshot, driver: str) -> None:
         if driver == "systemd" and (parent := self.on(files).parent_that_is_no_slice):
             raise Refusal(f"with the systemd driver, the cgroup-parent at {parent.origin} must end in .slice")
@@ -238,6 +248,10 @@ class DockerThroughCri(Docker):
     @property
     def daemons(self) -> list[Daemon]:
         return [self, self.adapter]
+
+    def cni(self, kubelet: Daemon) -> CniSettings | None:
+        # Whether a release reads CNI 1.1 is not known, so that raises no alarm.
+        return cni_settings(self.adapter.flags, (1, 1, 0), default_plugin="cni")
 
     @property
     def reported_driver(self) -> Setting | None:

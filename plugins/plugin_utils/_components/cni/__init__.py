@@ -1,0 +1,1 @@
+"""The pod network: CNI files as each runtime chooses them."""
