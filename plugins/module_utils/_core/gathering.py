@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import takewhile
+from typing import Iterable
 
 from .findings import Finding, Unknown
 
@@ -14,8 +16,9 @@ class Gathering:
         self._limit = limit
         self._counts: Counter[tuple[str, str]] = Counter()
 
-    def add_result(self, result: Finding | Unknown, kind: str) -> None:
-        if self.admits(kind):
+    def take(self, kind: str, results: Iterable[Finding | Unknown]) -> None:
+        """Asks for no more once the limit is passed."""
+        for result in takewhile(lambda _: self.admits(kind), results):
             if isinstance(result, Finding):
                 self.findings.append(result)
             else:

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Callable, NamedTuple, Sequence
 
+from .._fs.files import through_run
 from . import grpc, rest
 from .transport import Deadline, NoAnswer, NoSocket
 
@@ -42,7 +43,7 @@ class Answer:
 
 
 def socket_path(endpoint: str) -> str:
-    return endpoint[len("unix://") :] if endpoint.startswith("unix://") else endpoint
+    return through_run(endpoint[len("unix://") :] if endpoint.startswith("unix://") else endpoint)
 
 
 def ask(socket: str, protocol: str = "cri", timeout: float = _ATTEMPT_SECONDS) -> Answer:

@@ -41,9 +41,14 @@ def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def through_run(path: str) -> str:
+    """/var/run is a link to /run on every system that we support."""
+    return path[len("/var") :] if path.startswith("/var/run/") else path
+
+
 def is_under_run(path: str) -> bool:
     """Such a file is made by a boot, and is gone after the next."""
-    return path.startswith(("/run/", "/var/run/"))
+    return through_run(path).startswith("/run/")
 
 
 class Files(ABC):

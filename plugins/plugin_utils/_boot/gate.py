@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 
 from ...module_utils._core.errors import Refusal
 from ...module_utils._cri.probe import PROTOCOLS, socket_path
@@ -55,8 +54,8 @@ def gate_files(runtime_unit: str, socket: str, protocol: str, timeout: int) -> d
 
 
 def polls(script: str, socket: str) -> bool:
-    line = f"\nsocket={shlex.quote(socket_path(socket))}\n"
-    return line.replace("/var/run/", "/run/") in script.replace("/var/run/", "/run/")
+    found = re.search(r"^socket=('?)(.*)\1$", script, re.MULTILINE)
+    return found is not None and socket_path(found[2].replace("'\"'\"'", "'")) == socket_path(socket)
 
 
 def timeout_in(script: str) -> int | None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...module_utils._core.errors import NodereadyError, Undecidable
+from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
+from ...module_utils._core.gathering import Gathering
 from .._components.node import Node
 from .catalog import checks
 from .links import Link, link_of
@@ -37,16 +38,14 @@ def _names(symptom: Finding, cause: Finding) -> bool:
     return any(name in symptom.caused_by for name in (cause.id, *kinds))
 
 
-def _run(node: Node, lists: tuple[str, ...]) -> Iterator[Finding | Unknown]:
+def _run(node: Node, lists: tuple[str, ...]) -> list[Finding | Unknown]:
+    gathered = Gathering(MAX_RESULTS)
     for name, check in checks(*lists):
         try:
-            for count, result in enumerate(check(node)):
-                if count == MAX_RESULTS:
-                    raise Undecidable(f"the check stopped after {MAX_RESULTS} findings; mend these first")
-                if not isinstance(result, Link):
-                    yield result
+            gathered.take(name, (each for each in check(node) if not isinstance(each, Link)))
         except NodereadyError as error:
-            yield Unknown(name, str(error))
+            gathered.unknown.append(Unknown(name, str(error)))
+    return [*gathered.findings, *gathered.unknown]
 
 
 def _differs_after_reboot(node: Node) -> bool:
@@ -77,7 +76,7 @@ def _after_reboot(node: Node, now: list[Finding | Unknown]) -> Iterator[Finding 
 
 def run_checks(node: Node, *, running: bool = True) -> Verdict:
     """Root causes come first, the gravest of them first, and each symptom right after its cause."""
-    results = list(_run(node, ("CHECKS", "RUNNING_CHECKS") if running else ("CHECKS",)))
+    results = _run(node, ("CHECKS", "RUNNING_CHECKS") if running else ("CHECKS",))
     results += list(_after_reboot(node, results))
     findings = dict.fromkeys(each for each in results if isinstance(each, Finding))
     unknown = tuple(dict.fromkeys(each for each in results if isinstance(each, Unknown)))

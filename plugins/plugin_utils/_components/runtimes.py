@@ -5,9 +5,10 @@ from __future__ import annotations
 import importlib
 
 from ...module_utils._core.errors import Undecidable
+from ...module_utils._cri.probe import socket_path
 from ...module_utils._host.daemons import RUNTIMES
 from .base.machine import Machine
-from .base.runtime import Runtime, socket_path
+from .base.runtime import Runtime
 from .docker.runtime import Docker, DockerThroughCri
 from .kubelet.model import DOCKERSHIM_REMOVED_IN, Kubelet
 

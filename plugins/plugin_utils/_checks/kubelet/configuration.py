@@ -9,10 +9,11 @@ from functools import partial
 from ....module_utils._core.errors import FileProblem, Undecidable, Unreadable
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._core.origin import Origin
+from ....module_utils._cri.probe import socket_path
 from ....module_utils._fs.snapshot import Snapshot
 from ..._components.base.flag_edits import remove_flag
 from ..._components.base.flags import Flag
-from ..._components.base.runtime import DRIVERS, socket_path
+from ..._components.base.runtime import DRIVERS
 from ..._components.kubelet import flag_table, gate_table
 from ..._components.kubelet.flag_values import kind_unless_valid
 from ..._components.kubelet.keys import GO_NAMES, HEADER, KEYS

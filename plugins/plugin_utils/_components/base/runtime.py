@@ -14,12 +14,6 @@ from .references import Reference
 DRIVERS = ("systemd", "cgroupfs")
 
 
-def socket_path(endpoint: str) -> str:
-    """/var/run is a link to /run on every system that we support."""
-    path = endpoint.removeprefix("unix://")
-    return path.removeprefix("/var") if path.startswith("/var/run/") else path
-
-
 class Runtime(Daemon, ABC):
     protocol: ClassVar[str] = "cri"  # how to ask whether it is ready: cri or docker
 

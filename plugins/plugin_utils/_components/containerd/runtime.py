@@ -10,6 +10,7 @@ from ....module_utils._collect.paths import Paths
 from ....module_utils._collect.probes import VERSIONS
 from ....module_utils._core.errors import NodereadyError, Refusal, Undecidable
 from ....module_utils._core.origin import Setting
+from ....module_utils._cri.probe import socket_path
 from ....module_utils._fs.snapshot import Snapshot
 from ....module_utils._systemd.launch import locate
 from ..._formats.document import dotted
@@ -19,7 +20,7 @@ from ..base.flag_edits import set_flag_value
 from ..base.flags import FlagSyntax
 from ..base.leaves import differences, value_of
 from ..base.references import Reference, search_path
-from ..base.runtime import Runtime, socket_path
+from ..base.runtime import Runtime
 from . import edits
 from .config import DEFAULT_SOCKET, Config, Loader
 from .edits import Edit

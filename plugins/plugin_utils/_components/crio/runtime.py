@@ -5,11 +5,12 @@ from __future__ import annotations
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.origin import Setting
+from ....module_utils._cri.probe import socket_path
 from ....module_utils._fs.snapshot import Snapshot
 from ..base.cni_settings import CniSettings
 from ..base.daemon import Daemon
 from ..base.references import Reference
-from ..base.runtime import Runtime, socket_path
+from ..base.runtime import Runtime
 from .config import CONMON, DEFAULT_FILE, DEFAULT_FOLDER, MANAGER, CrioConfig
 from .edits import set_setting
 from .references import cni_settings, references

@@ -11,6 +11,7 @@ from ....module_utils._collect import probes
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.origin import Origin, Setting
+from ....module_utils._fs.files import through_run
 from ....module_utils._host.conf_files import conf_files
 from ....module_utils._host.resolv_conf import (
     HOST_FILE,
@@ -75,7 +76,7 @@ class Resolver:
         self.node, self.files = node, node.files
 
     def target(self, path: str) -> str:
-        return re.sub("^/var/run/", "/run/", self.files.resolve(path))
+        return through_run(self.files.resolve(path))
 
     def starts(self, writer: Writer) -> bool:
         return writer.unit is not None and self.node.boot.starts(writer.unit)

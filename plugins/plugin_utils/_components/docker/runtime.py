@@ -11,6 +11,7 @@ from typing import Any
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import FileProblem, Refusal, Undecidable
 from ....module_utils._core.origin import Origin, Setting
+from ....module_utils._cri.probe import socket_path
 from ....module_utils._fs.snapshot import Snapshot
 from ..._formats import json_file
 from ..._formats.document import MISSING, Document
@@ -19,7 +20,7 @@ from ..base.daemon import Daemon
 from ..base.flag_edits import set_flag_value
 from ..base.flags import Flag, FlagSyntax
 from ..base.references import Reference
-from ..base.runtime import Runtime, socket_path
+from ..base.runtime import Runtime
 from ..base.settings import flatten
 from .options import SWITCHES, key_of_flag
 from .references import cni_settings, references

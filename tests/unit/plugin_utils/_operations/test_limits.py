@@ -57,7 +57,7 @@ def test_a_command_line_past_the_limits_is_unknown(tmp_path, files):
 def test_a_check_stops_after_a_stated_number_of_findings(tmp_path):
     keys = "".join(f"key{number}: 1\n" for number in range(3 * MAX_RESULTS))
     result = audit(containerd_node(tmp_path, {CONFIG_YAML: f"{KUBELET_CONFIG}cgroupDriver: systemd\n{keys}"}))
-    assert len(ids(result)) == MAX_RESULTS and f"stopped after {MAX_RESULTS}" in str(result["unknown"])
+    assert len(ids(result)) == MAX_RESULTS and f"only the first {MAX_RESULTS}" in str(result["unknown"])
 
 
 def test_a_pattern_that_multiplies_through_links_is_unknown(tmp_path):
