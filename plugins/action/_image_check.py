@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ..modules._image_check import DOCUMENTATION
-from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
+from ..plugin_utils._ansible.declared import DeclaringAction
 from ..plugin_utils._operations.image_check import image_check
 
 
-class ActionModule(NodeAction):
+class ActionModule(DeclaringAction):
     SPEC = argument_spec(DOCUMENTATION)
     perform = staticmethod(image_check)

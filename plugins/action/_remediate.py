@@ -8,13 +8,13 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
 from ..module_utils._core.errors import NodereadyError
 from ..modules._remediate import DOCUMENTATION
-from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
+from ..plugin_utils._ansible.declared import DeclaringAction
 from ..plugin_utils._operations.remediate import remediate
 from ..plugin_utils._rollout.outcome import Unreachable
 
 
-class ActionModule(NodeAction):
+class ActionModule(DeclaringAction):
     SPEC = argument_spec(DOCUMENTATION)
     perform = staticmethod(remediate)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from ..modules.boot_order import DOCUMENTATION
 from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
-from ..plugin_utils._operations.prepare import boot_order
+from ..plugin_utils._operations.edit import edit
 
 
 class ActionModule(NodeAction):
     SPEC = argument_spec(DOCUMENTATION)
-    perform = staticmethod(boot_order)
+    perform = staticmethod(edit)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ..modules.node_prepare import DOCUMENTATION
-from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
+from ..plugin_utils._ansible.declared import DeclaringAction
 from ..plugin_utils._operations.prepare import node_prepare
 
 
-class ActionModule(NodeAction):
+class ActionModule(DeclaringAction):
     SPEC = argument_spec(DOCUMENTATION)
     perform = staticmethod(node_prepare)

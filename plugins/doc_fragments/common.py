@@ -122,6 +122,17 @@ options:
     type: str
 """
 
+    SETTINGS = r"""
+options:
+  settings:
+    description:
+      - Your own settings, as in the roles' variable C(nodeready_settings). Each item is one module's name and its
+        arguments, such as M(nodeready.k8s.kubelet_config) or M(nodeready.k8s.systemd_dropin).
+      - The list may also be JSON or YAML text, or the name of a file on the controller that holds it.
+      - The items are made together or not at all. An audit warns of each one that the node does not have.
+    type: raw
+"""
+
     WAIVERS = r"""
 options:
   waivers:

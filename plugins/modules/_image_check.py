@@ -15,6 +15,7 @@ extends_documentation_fragment:
   - nodeready.k8s.common.root
   - nodeready.k8s.common.versions
   - nodeready.k8s.common.runtime
+  - nodeready.k8s.common.settings
   - nodeready.k8s.common.purpose
   - nodeready.k8s.common.waivers
 options:

@@ -8,6 +8,7 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._apply.writer import
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.collector import collect
 from ansible_collections.nodeready.k8s.plugins.module_utils._core import wire
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.node_half import serve
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._ansible.declared import DeclaringAction, with_declared
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 
 
@@ -32,7 +33,9 @@ def run_module(name, root, /, *, check=False, transport=None, **arguments):
     action = importlib.import_module(f"ansible_collections.nodeready.k8s.plugins.action.{name}").ActionModule
     validated = ArgumentSpecValidator(action.SPEC).validate({"root": str(root), **arguments})
     assert not validated.error_messages
-    return action.perform(Session(transport or LocalTransport(), name, validated.validated_parameters, check, True))
+    given = validated.validated_parameters
+    given = with_declared(given) if issubclass(action, DeclaringAction) else given
+    return action.perform(Session(transport or LocalTransport(), name, given, check, True))
 
 
 def audit(root, **arguments):

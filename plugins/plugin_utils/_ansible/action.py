@@ -32,6 +32,7 @@ class NodeAction(ActionBase):
         arguments = json.loads(json.dumps(self.validate_argument_spec(self.SPEC)[1], default=str))
         name = type(self).__module__.rpartition(".")[2]
         try:
+            arguments = self.completed(arguments)
             session = Session(self._transport, name, arguments, bool(self._task.check_mode), bool(self._task.diff))
             result = {"changed": False, **self.perform(session)}
         except NodereadyError as error:
@@ -42,6 +43,10 @@ class NodeAction(ActionBase):
         for note in shown.get("notes", ()):
             Display().warning(f"{self.task_vars.get('inventory_hostname')}: {note}")
         return shown | ({"ansible_facts": self._discovered} if self._discovered else {})
+
+    def completed(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """For an option that names something on the controller."""
+        return arguments
 
     @contextmanager
     def quiet_connection(self) -> Iterator[None]:

@@ -11,11 +11,13 @@ from typing import Any
 
 from .._components.node import Node
 from .._plan.plan import Plan
-from . import containerd_config, crio_config, docker_config, kubelet_config, systemd_dropin
+from . import boot_order, cgroup_driver, containerd_config, crio_config, docker_config, kubelet_config, systemd_dropin
 
 Kind = Callable[[Node, Mapping[str, Any]], Plan]
 
 KINDS: Mapping[str, Kind] = {
+    "boot_order": boot_order.plan,
+    "cgroup_driver": cgroup_driver.plan,
     "containerd_config": containerd_config.plan,
     "crio_config": crio_config.plan,
     "docker_config": docker_config.plan,

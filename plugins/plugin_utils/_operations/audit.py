@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +11,11 @@ from ...module_utils._fs.diff import diff_of
 from .._checks.links import link_of
 from .._checks.runner import Verdict, run_checks, running_verdict
 from .._components.node import Node
+from .._edits.compare import compare, with_comparisons
+from .._edits.declared import Item, declared_in
+from .._edits.with_repairs import plan_changes, try_changes
 from .._plan.plan import Plan, known
-from .._plan.repair import Selection, plan_repair, selection_of
+from .._plan.repair import Selection, selection_of
 from .._plan.waivers import Waivers
 from .._readiness.chain import describe_readiness, readiness
 from .._session.session import Session
@@ -45,10 +48,12 @@ def describe_findings(verdict: Verdict, waivers: Waivers) -> dict[str, Any]:
 def audit_node(node: Node, arguments: Mapping[str, Any]) -> dict[str, Any]:
     waivers = Waivers(arguments.get("waivers"))
     user_data = user_data_of(arguments)
-    verdict = with_versions(node)
+    checked, compared = with_versions(node), compare(node, declared_in(arguments))
+    verdict = with_comparisons(checked, compared)
     # `repairable` is a promise, so it rests on a trial of the repair, as if the node were drained.
     asked = [finding.id for finding in verdict.findings if finding.severity != "info" and not finding.on_request]
-    trial = plan_repair(node, Selection(asked or ["none"], (), "drain", lambda f: bool(waivers.holding(f))), verdict)
+    selection = Selection(asked or ["none"], (), "drain", lambda f: bool(waivers.holding(f)))
+    trial = try_changes(node, compared, selection, checked)
     refused = {finding.key: reason for finding, reason in trial.refused}
     findings = tuple(_as_refused(each, refused[each.key]) if each.key in refused else each for each in verdict.findings)
     proposal = {
@@ -78,9 +83,9 @@ def audit(session: Session) -> dict[str, Any]:
     return session.examine(lambda node: audit_node(node, session.arguments))
 
 
-def repair_node(node: Node, selection: Selection) -> tuple[Plan, dict[str, Any]]:
+def repair_node(node: Node, selection: Selection, items: Sequence[Item] = ()) -> tuple[Plan, dict[str, Any]]:
     verdict = run_checks(node)
-    repair = plan_repair(node, selection, verdict)
+    repair = plan_changes(node, compare(node, items), selection, verdict)
     remaining, unknown = list(repair.remaining), verdict.unknown
     if repair.repaired:
         # Edits do not reach a running process, so what is wrong with one still is.
@@ -99,4 +104,4 @@ def repair_node(node: Node, selection: Selection) -> tuple[Plan, dict[str, Any]]
 
 def repair(session: Session) -> dict[str, Any]:
     selection = selection_of(session.arguments)
-    return session.change(lambda node: repair_node(node, selection))
+    return session.change(lambda node: repair_node(node, selection, declared_in(session.arguments)))

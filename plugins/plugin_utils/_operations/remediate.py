@@ -10,8 +10,10 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
-from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError, Refusal
+from .._checks.settings import DIFFERS
 from .._components.node import Node
+from .._edits.declared import declared_in
 from .._plan.repair import selection_of
 from .._rollout import config_map, job, saved_plan
 from .._rollout.job import Host, Job
@@ -96,8 +98,10 @@ class HostSteps:
         return replace(host, job=kept, run=host.run or run, node=host.node and (self.arguments["node"] or host.node))
 
     def _plan(self, node: Node, choices: dict[str, Any], earlier: Job | None) -> Planned:
-        run = self.arguments["run"]
-        planned = plan_undo(node, choices, run) if self.undoes_run else plan_host(node, choices, earlier)
+        run, items = self.arguments["run"], declared_in(self.arguments)
+        if earlier and DIFFERS.id in earlier.repairs and not items:
+            raise Refusal("the plan was made with nodeready_settings, which a plan does not store; give it again")
+        planned = plan_undo(node, choices, run) if self.undoes_run else plan_host(node, choices, earlier, items)
         if earlier and self.undoes_run:
             saved_plan.require_same_restarts(earlier, planned.host)
         elif earlier:

@@ -179,7 +179,8 @@ class Plan:
     def with_notes(self, notes: Iterable[str] = ()) -> Plan:
         """Adds these, and a note for each edited file that a provisioner will write again."""
         regenerated = ((path, self.before.provisioner.regenerates(path)) for path in self.changed_paths)
-        return replace(self, notes=(*self.notes, *notes, *(each.explain(path) for path, each in regenerated if each)))
+        every = (*self.notes, *notes, *(each.explain(path) for path, each in regenerated if each))
+        return replace(self, notes=tuple(dict.fromkeys(every)))
 
 
 Edit = Callable[[Node], Plan]
@@ -204,8 +205,8 @@ def judge(plan: Plan, allow_disruption: str = "none") -> Plan:
     return plan.with_notes(notes)
 
 
-def plan_edit(node: Node, edit: Callable[[Snapshot], Iterable[str] | None], allow_disruption: str = "none") -> Plan:
+def plan_of(node: Node, edit: Callable[[Snapshot], Iterable[str] | None]) -> Plan:
     """`edit` changes the snapshot it is given, and may return notes for the user."""
     files = node.files.copy()
     notes = tuple(edit(files) or ())
-    return judge(Plan(node, node.on(files), notes), allow_disruption)
+    return Plan(node, node.on(files), notes)

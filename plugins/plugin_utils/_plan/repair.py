@@ -71,10 +71,10 @@ class Repair:
     refused: tuple[tuple[Finding, str], ...]  # those of them whose fix was tried
 
 
-def plan_repair(node: Node, selection: Selection, verdict: Verdict | None = None) -> Repair:
-    """`verdict` is that of `node`, if the caller has it."""
-    baseline = verdict or run_checks(node, running=False)
-    plan, current = Plan(node, node), baseline
+def plan_repair(node: Node, selection: Selection, verdict: Verdict | None = None, start: Plan | None = None) -> Repair:
+    """`verdict` is that of `node`, if the caller has it. The fixes are added to `start`."""
+    plan = start or Plan(node, node)
+    current = plan.verdict if plan.changed_paths else verdict or run_checks(node, running=False)
     repaired: list[Finding] = []
     refused: dict[tuple[str, str, str], str] = {}
     for _ in range(MAX_FIXES):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +14,11 @@ from ...module_utils._switch.record import BEGUN, SWITCHING, UNDOING, Record
 from .._checks.runner import run_checks, running_verdict
 from .._checks.unit.running import DRIVER_NOT_RESTARTED, NOT_RESTARTED, RUNNING_MISMATCH
 from .._components.node import Node
+from .._edits.compare import compare
+from .._edits.declared import Item
+from .._edits.with_repairs import plan_changes
 from .._plan.plan import Plan, drivers_of, known, running_drivers
-from .._plan.repair import Repair, Selection, names, plan_repair, selection_of
+from .._plan.repair import Repair, Selection, names, selection_of
 from .._sources.recording import Recording
 from .config_map import config_map_names, repaired_keys
 from .job import PLANNED, UNCHANGED, Host, Job
@@ -40,11 +43,13 @@ class Planned:
     changes_driver: bool
 
 
-def plan_host(node: Node, choices: Mapping[str, Any], earlier: Job | None = None) -> Planned:
-    """`earlier` is the job that this one must turn out to be."""
+def plan_host(
+    node: Node, choices: Mapping[str, Any], earlier: Job | None = None, items: Sequence[Item] = ()
+) -> Planned:
+    """`earlier` is the job that this one must turn out to be, and `items` are those of `nodeready_settings`."""
     node = _as_before_the_drain(node, earlier)
     selection = replace(selection_of(choices), allow_disruption="drain")
-    verdict = run_checks(node)
+    verdict, compared = run_checks(node), compare(node, items)
 
     def repair_with(choices: Mapping[str, Any], blocker: Finding | None = None) -> Repair:
         def judge(plan: Plan) -> None:
@@ -53,7 +58,7 @@ def plan_host(node: Node, choices: Mapping[str, Any], earlier: Job | None = None
                 raise Refusal(f"its restart would also put {blocker.id} into effect; mend or waive that first")
             needs.require(node, choices)
 
-        return plan_repair(node, replace(selection, judge=judge), verdict)
+        return plan_changes(node, compared, replace(selection, judge=judge), verdict)
 
     repair = repair_with(choices)
     blocker = _dormant_error(repair.plan, selection)

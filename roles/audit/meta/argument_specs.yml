@@ -15,6 +15,12 @@ argument_specs:
         description: Versions to assume, as a mapping or as C(kubelet=1.34.3,containerd=2.1.9).
         type: dict
         default: {}
+      nodeready_settings:
+        description:
+          - Your own settings, as a list of module calls, its JSON text, or the name of a file on the controller.
+          - A node that differs gets a warning.
+        type: raw
+        default: []
       nodeready_runtime:
         description: The kubelet's runtime, for an image that has several enabled.
         type: str

@@ -4,6 +4,7 @@
     root: "{{ nodeready_root }}"
     versions: "{{ nodeready_versions }}"
     runtime: "{{ nodeready_runtime }}"
+    settings: "{{ nodeready_settings }}"
     purpose: "{{ nodeready_purpose }}"
     nameservers: "{{ nodeready_nameservers }}"
     follow_dhcp: "{{ nodeready_follow_dhcp }}"

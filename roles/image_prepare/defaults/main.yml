@@ -2,6 +2,7 @@
 nodeready_root: /
 nodeready_versions: {}
 nodeready_runtime: auto
+nodeready_settings: []
 nodeready_cgroup_driver: auto
 nodeready_boot_order: true
 nodeready_gate_timeout: 120

@@ -4,6 +4,7 @@
     root: "{{ nodeready_root }}"
     versions: "{{ nodeready_versions }}"
     runtime: "{{ nodeready_runtime }}"
+    settings: "{{ nodeready_settings }}"
     driver: "{{ nodeready_cgroup_driver }}"
     boot_order: "{{ nodeready_boot_order }}"
     gate_timeout: "{{ nodeready_gate_timeout }}"

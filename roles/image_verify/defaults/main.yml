@@ -1,6 +1,7 @@
 ---
 nodeready_root: /
 nodeready_runtime: auto
+nodeready_settings: []
 nodeready_waivers: []
 nodeready_image_name: "{{ packer_build_name | default(inventory_hostname, true) }}"
 nodeready_baseline: auto

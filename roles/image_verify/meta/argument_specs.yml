@@ -12,6 +12,12 @@ argument_specs:
         description: The image's root directory, such as a mounted disk.
         type: str
         default: /
+      nodeready_settings:
+        description:
+          - Your own settings, as a list of module calls, its JSON text, or the name of a file on the controller.
+          - An image that differs gets a warning.
+        type: raw
+        default: []
       nodeready_runtime:
         description: The kubelet's runtime, for an image that has several enabled.
         type: str

@@ -5,6 +5,7 @@
     purpose: image
     root: "{{ nodeready_root }}"
     runtime: "{{ nodeready_runtime }}"
+    settings: "{{ nodeready_settings }}"
     waivers: "{{ nodeready_waivers }}"
     name: "{{ nodeready_image_name }}"
     directory: "{{ nodeready_baseline_dir }}"

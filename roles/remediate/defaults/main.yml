@@ -2,6 +2,7 @@
 nodeready_root: /
 nodeready_versions: {}
 nodeready_runtime: auto
+nodeready_settings: []
 nodeready_purpose: node
 nodeready_nameservers: []
 nodeready_follow_dhcp: false

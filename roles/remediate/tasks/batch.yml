@@ -14,7 +14,11 @@
   become: "{{ nodeready_kubectl_become | bool }}"
 
 - name: Change the files and restart
-  nodeready.k8s._remediate: {step: switch, host: "{{ nodeready_remediation }}", run: "{{ nodeready_rollout.run }}"}
+  nodeready.k8s._remediate:
+    step: switch
+    host: "{{ nodeready_remediation }}"
+    run: "{{ nodeready_rollout.run }}"
+    settings: "{{ nodeready_settings }}"
   register: nodeready_remediation
 
 - name: Watch that the node is Ready

@@ -26,6 +26,7 @@
         node: "{{ nodeready_node_name }}"
         versions: "{{ nodeready_versions }}"
         runtime: "{{ nodeready_runtime }}"
+        settings: "{{ nodeready_settings }}"
         purpose: "{{ nodeready_purpose }}"
         nameservers: "{{ nodeready_nameservers }}"
         follow_dhcp: "{{ nodeready_follow_dhcp }}"
