@@ -47,7 +47,7 @@ def _live(context: Context) -> Live | None:
         return None
     from .live import observe  # With the CRI client, which a disk has no use for.
 
-    return observe(context.units, context.daemons)
+    return observe(context.units, context.daemons, context.options)
 
 
 def _interrupted(context: Context) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from typing import Callable, Sequence
 
@@ -10,6 +9,7 @@ from .._core.errors import NodereadyError
 from .._core.process import run
 from .._core.version import Version, parse_version
 from .._fs.files import Files
+from .._host.kubelet_settings import flags_of, guess_setting
 from .._systemd.launch import find_launch, locate
 from .._systemd.service import resolve_service
 from .._systemd.units import Units
@@ -25,7 +25,6 @@ _OTHER_RUNTIMES = {
     "rke2": Endpoint("/run/k3s/containerd/containerd.sock"),
 }
 _FIRST_WITHOUT_DOCKERSHIM = (1, 24)
-_ENDPOINT_FIELD = re.compile(r"""^[^#\n]*?containerRuntimeEndpoint"?[ \t]*:[ \t]*["']?([^\s"',#}]+)""", re.MULTILINE)
 
 
 def endpoint_for(socket: str) -> Endpoint:
@@ -50,8 +49,8 @@ def kubelet_endpoints(
     program, flags, named = "kubelet", {}, None
     with suppress(NodereadyError):  # The audit reports a kubelet whose files are broken.
         launch = find_launch(resolve_service(Units(files, "all").get("kubelet.service"), files), "kubelet")
-        program, flags = launch.program, _flags([word.text for word in launch.arguments])
-        named = flags.get("container-runtime-endpoint") or _configured_endpoint(files, flags)
+        program, flags = launch.program, flags_of([word.text for word in launch.arguments])
+        named = flags.get("container-runtime-endpoint") or guess_setting(files, flags, "containerRuntimeEndpoint")
     if flags.get("container-runtime") != "remote" and locate(files, "dockerd"):
         version = version_of([program, "--version"])
         if version and version < _FIRST_WITHOUT_DOCKERSHIM:
@@ -62,20 +61,3 @@ def kubelet_endpoints(
     if not others and not locate(files, "containerd"):
         others = list(_OTHER_RUNTIMES.values())  # Nothing is installed yet, or not in a usual place.
     return list(dict.fromkeys([*others, CONTAINERD]))
-
-
-def _flags(words: list[str]) -> dict[str, str]:
-    flags = {}
-    for word, following in zip(words, [*words[1:], ""]):
-        name, equals, value = word.partition("=")
-        if name.startswith("--"):
-            flags[name[2:].replace("_", "-")] = value if equals else following
-    return flags
-
-
-def _configured_endpoint(files: Files, flags: dict[str, str]) -> str | None:
-    paths = [flags["config"]] if flags.get("config") else []
-    if flags.get("config-dir"):
-        paths += [path for path in files.walk(flags["config-dir"]) if path.endswith(".conf")]
-    found = [value for path in paths for value in _ENDPOINT_FIELD.findall(files.read_text(path) or "")]
-    return str(found[-1]) if found else None

@@ -27,18 +27,24 @@ class Unimplemented(NoAnswer):
     """A gRPC server answered, and has no such service or method."""
 
 
-def call(path: str, method: str, deadline: Deadline, request: bytes = b"") -> Message:
-    """Calls the newest version of the RuntimeService that has this method."""
+def call(path: str, method: str, deadline: Deadline, request: bytes = b"", service: str = "RuntimeService") -> Message:
+    """Calls the newest version of the CRI service that has this method."""
     for api in API_VERSIONS:
-        headers, body = _exchange(path, f"/runtime.{api}.RuntimeService/{method}", request, deadline)
-        status = headers.get("grpc-status")
-        if status == _OK:
-            return _unframe(body)
-        if status is None:
-            raise NoAnswer(f"it answered HTTP status {headers.get(':status', 'unknown')}, not gRPC")
-        if status != _UNIMPLEMENTED:
-            raise NoAnswer(f"it answered gRPC status {status[:8]}: {unquote(headers.get('grpc-message', ''))[:800]}")
+        with suppress(Unimplemented):
+            return call_service(path, f"runtime.{api}.{service}", method, deadline, request)
     raise Unimplemented(f"it has no CRI method {method}")
+
+
+def call_service(path: str, service: str, method: str, deadline: Deadline, request: bytes = b"") -> Message:
+    headers, body = _exchange(path, f"/{service}/{method}", request, deadline)
+    status = headers.get("grpc-status")
+    if status == _OK:
+        return _unframe(body)
+    if status is None:
+        raise NoAnswer(f"it answered HTTP status {headers.get(':status', 'unknown')}, not gRPC")
+    if status == _UNIMPLEMENTED:
+        raise Unimplemented(f"it has no method {method}")
+    raise NoAnswer(f"it answered gRPC status {status[:8]}: {unquote(headers.get('grpc-message', ''))[:800]}")
 
 
 def _frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:

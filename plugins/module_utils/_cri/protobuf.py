@@ -34,6 +34,12 @@ class Message:
     def text(self, field: int) -> str:
         return self._blobs.get(field, [b""])[-1].decode("utf-8", "replace")
 
+    def texts(self, field: int) -> list[str]:
+        return [blob.decode("utf-8", "replace") for blob in self._blobs.get(field, [])]
+
+    def message(self, field: int) -> Message:
+        return Message(self._blobs.get(field, [b""])[-1])
+
     def messages(self, field: int) -> list[Message]:
         return [Message(blob) for blob in self._blobs.get(field, [])]
 

@@ -22,6 +22,7 @@ class Known(NamedTuple):
     protocol: str = "cri"  # what its socket speaks: cri or docker
     adapts: str = ""  # the runtime that it serves CRI for
     answers_as: str = ""  # the runtime behind its socket, when it carries one
+    kubeconfigs: Sequence[str] = ()  # where the kubelet that it carries may keep its own
 
 
 # A runtime's models are in the folder of its name under `_components/`. Of several, the later one is preferred.

@@ -19,6 +19,11 @@ def split_address(text: str) -> tuple[str, str]:
 
 def proxy_for(host: str, port: int, environment: Mapping[str, str]) -> str | None:
     """The proxy's address without its credentials, or None for a direct connection."""
+    url = proxy_url_for(host, port, environment)
+    return url and url.rpartition("@")[2]
+
+
+def proxy_url_for(host: str, port: int, environment: Mapping[str, str]) -> str | None:
     proxy = environment.get("HTTPS_PROXY") or environment.get("https_proxy")
     exceptions = environment.get("NO_PROXY") or environment.get("no_proxy") or ""
     address = _address(host)
@@ -27,7 +32,7 @@ def proxy_for(host: str, port: int, environment: Mapping[str, str]) -> str | Non
     entries = [entry.strip().lower() for entry in exceptions.split(",")]
     if any(_covers(entry, host.lower(), address, port) for entry in entries if entry):
         return None
-    return proxy.rpartition("@")[2]
+    return proxy
 
 
 def _address(text: str) -> _Address | None:

@@ -41,12 +41,17 @@ class Session:
             raise (Stale if reply["error_type"] == Stale.__name__ else NodereadyError)(reply["error"])
         return reply
 
-    def examine(self, work: Callable[[Node], T]) -> T:
-        """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files."""
+    def examine(self, work: Callable[[Node], T], *, evidence: bool = False) -> T:
+        """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files.
+
+        With `evidence`, a booted node also gives what proves its readiness: logs, conditions and answers.
+        """
         options = Options.from_arguments(self.arguments)
         for _ in range(MAX_ROUND_TRIPS):
             usual = {"paths": usual_paths(), "daemons": known_daemons()}
-            reply = self.call("_collect", **usual, fetch=sorted(self._fetch), options=asdict(options))
+            reply = self.call(
+                "_collect", **usual, fetch=sorted(self._fetch), options=asdict(options) | {"evidence": evidence}
+            )
             recording = Recording(reply["files"])
             try:
                 result = work(Node(Snapshot(recording), reply["facts"], options))
@@ -58,11 +63,13 @@ class Session:
             self._fetch |= recording.missing
         raise NodereadyError(f"the configuration names further files more than {MAX_ROUND_TRIPS} levels deep")
 
-    def change(self, decide: Callable[[Node], tuple[Plan, dict[str, Any]]]) -> dict[str, Any]:
+    def change(
+        self, decide: Callable[[Node], tuple[Plan, dict[str, Any]]], *, evidence: bool = False
+    ) -> dict[str, Any]:
         """Applies the plan that `decide` makes; gives its result with the keys that every changing module has."""
         recovered: list[str] = []
         for attempt in range(MAX_REPLANS):
-            request, result = self.examine(lambda node: self._prepare(node, decide))
+            request, result = self.examine(lambda node: self._prepare(node, decide), evidence=evidence)
             if self.check_mode or request is None:
                 break
             try:

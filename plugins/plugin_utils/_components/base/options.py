@@ -29,6 +29,7 @@ class Options:
     follow_dhcp: bool = False
     resolve_names: tuple[str, ...] = ()
     dns_timeout: float = 4.0
+    ask_api_server: bool = False  # so a module without this option never asks
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> Options:

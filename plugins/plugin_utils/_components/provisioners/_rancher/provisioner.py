@@ -18,6 +18,7 @@ _DAEMON = Known(
     stamps=(KUBERNETES_STAMP,),
     other_names=("k3s", "rke2"),
     answers_as="containerd",
+    kubeconfigs=tuple(f"/var/lib/rancher/{name}/agent/kubelet.kubeconfig" for name in ("k3s", "rke2")),
 )
 _CREDENTIALS = (
     "/etc/rancher/node/password",

@@ -1,0 +1,150 @@
+"""Gathering a running node's evidence. Whatever waits on another program runs side by side, under one deadline."""
+
+from __future__ import annotations
+
+import posixpath
+import socket
+import threading
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Callable, Mapping, TypedDict
+
+from .._core.errors import NodereadyError
+from .._cri.transport import Deadline
+from .._fs.disk import DiskFiles
+from .._host.daemons import Known
+from .._host.kubelet_settings import flags_of, guess_setting
+from .._host.proc import read_proc
+from .._logs.lines import Line, journal
+from .._secrets.log_line import mask_log_line
+from . import host, http, runtime
+from .service import Service
+
+if TYPE_CHECKING:
+    from .api_server import ApiAnswer, Request
+
+ANSWER_SECONDS = 3
+# A daemon that refuses its settings is alive for a moment first.
+SETTLE_SECONDS = 5
+_USUAL_ENTRIES, _ENTRIES_AFTER_A_CRASH = 400, 4000
+_DOCKERSHIM = "/var/run/dockershim.sock"
+
+
+class Healthz(TypedDict):
+    address: str
+    status: int  # 0 without an answer
+    text: str
+
+
+class Evidence(TypedDict, total=False):
+    """A part that is absent was not asked for, or did not come in time."""
+
+    booted_at: float
+    host_name: str
+    addresses: list[str]
+    mounts: list[host.Mount]
+    logs: dict[str, list[Line]]  # by unit
+    stopped: list[str]  # the units whose process a signal or a debugger has stopped
+    plugin_errors: dict[str, dict[str, str]]  # by unit, then by plugin
+    cri: dict[str, runtime.Cri]  # by unit
+    healthz: Healthz
+    api: ApiAnswer
+
+
+def wait_for_young(services: Mapping[str, Service]) -> bool:
+    """Until each daemon that has just started has lived for a while, or has exited. False if there was none."""
+    young = [each for each in services.values() if each["pid"] and time.time() - each["started"] < SETTLE_SECONDS]
+    deadline = Deadline(SETTLE_SECONDS)
+    for each in young:
+        while deadline.left and time.time() - each["started"] < SETTLE_SECONDS and _state(each["pid"]):
+            time.sleep(0.05)
+    return bool(young)
+
+
+def _state(pid: int) -> str:
+    return read_proc(f"/proc/{pid}/stat").rpartition(")")[2][1:2]
+
+
+class Gathering:
+    def __init__(self, booted_at: float, asks_api_server: bool) -> None:
+        self._files, self._asks_api_server = DiskFiles("/"), asks_api_server
+        self._threads: list[tuple[threading.Thread, Deadline]] = []
+        self._request: Request | None = None
+        self._found = Evidence(booted_at=booted_at, logs={}, stopped=[], plugin_errors={}, cri={})
+        self._found["host_name"] = socket.gethostname()
+        self._begin(lambda: self._found.update({"addresses": host.addresses(), "mounts": host.mounts()}))
+
+    def _begin(self, work: Callable[[], object]) -> None:
+        thread = threading.Thread(target=work, daemon=True)
+        thread.start()
+        self._threads.append((thread, Deadline(ANSWER_SECONDS)))
+
+    def of_kubelet(self, unit: str, service: Service, known: Known) -> None:
+        self._read_log(unit, service)
+        if not service["pid"]:
+            return
+        flags = flags_of(service["argv"])
+        self._begin(lambda: self._ask_healthz(flags))
+        if self._files.exists(_DOCKERSHIM) and flags.get("container-runtime") != "remote":
+            self._ask_cri(unit, _DOCKERSHIM)
+        kubeconfig = flags.get("kubeconfig") or next(filter(self._files.exists, known.kubeconfigs), None)
+        variables = read_proc(f"/proc/{service['pid']}/environ").split("\0")[:-1]
+        if self._asks_api_server and kubeconfig and variables:
+            from .api_server import Request  # With ssl, which a node that has not joined has no use for.
+
+            name = (flags.get("hostname-override") or self._found["host_name"]).strip().lower()
+            path = posixpath.join(f"/proc/{service['pid']}/cwd", kubeconfig)
+            environment = {name: value for name, _, value in (each.partition("=") for each in variables)}
+            self._request = Request(self._files, path, environment, name, ANSWER_SECONDS)
+            self._begin(self._request.run)
+
+    def of_runtime(self, unit: str, service: Service, known: Known, path: str) -> None:
+        """Once it has been asked whether it answers at all."""
+        state = (service["answer"] or {}).get("state")
+        if state != "ready" or service["restarts"]:
+            self._read_log(unit, service)
+        if state == "ready" and known.protocol == "cri":
+            self._ask_cri(unit, path)
+        elif state == "cri_disabled":
+            self._found["plugin_errors"][unit] = runtime.plugin_errors(path, Deadline(ANSWER_SECONDS))
+
+    def finish(self) -> Evidence:
+        for thread, deadline in self._threads:
+            thread.join(deadline.left + 0.1)
+        found = self._found.copy()
+        found.update({"logs": dict(found["logs"]), "cri": dict(found["cri"])})
+        if self._request:
+            found["api"] = self._request.answer.copy()
+        return found
+
+    def _read_log(self, unit: str, service: Service) -> None:
+        if unit in self._found["logs"]:
+            return
+        if service["pid"] and _state(service["pid"]) in ("T", "t"):
+            self._found["stopped"].append(unit)
+        is_calm = service["pid"] and not (service["restarts"] and time.time() - service["started"] < 600)
+        limit = _USUAL_ENTRIES if is_calm else _ENTRIES_AFTER_A_CRASH
+        self._found["logs"][unit] = []
+        self._begin(lambda: self._found["logs"].update({unit: journal(unit, limit)}))
+
+    def _ask_cri(self, unit: str, path: str) -> None:
+        self._begin(lambda: self._found["cri"].update({unit: runtime.ask(path, self._files, Deadline(ANSWER_SECONDS))}))
+
+    def _ask_healthz(self, flags: Mapping[str, str]) -> None:
+        port, bound = "10248", "127.0.0.1"
+        with suppress(NodereadyError):
+            port = flags.get("healthz-port") or guess_setting(self._files, flags, "healthzPort") or port
+            bound = (
+                flags.get("healthz-bind-address") or guess_setting(self._files, flags, "healthzBindAddress") or bound
+            )
+        bound = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
+        # Only an address of this node is asked, whatever a file says by now.
+        if port == "0" or not (bound.startswith("127.") or bound in host.addresses()):
+            return
+        self._found["healthz"] = answer = Healthz(address=f"{bound}:{port}", status=0, text="no answer in time")
+        try:
+            with socket.create_connection((bound, int(port)), ANSWER_SECONDS) as connection:
+                status, body = http.get(connection, "/healthz")
+            answer.update({"status": status, "text": mask_log_line(" ".join(body.decode("latin-1").split()), 600)})
+        except (NodereadyError, OSError, ValueError, OverflowError) as error:
+            answer["text"] = getattr(error, "strerror", None) or str(error)

@@ -1,0 +1,48 @@
+"""The running host: its mounts with their free space, and its addresses."""
+
+from __future__ import annotations
+
+import os
+import re
+import socket
+from contextlib import suppress
+from typing import NamedTuple
+
+from .._host.proc import read_proc
+
+# Asking a network file system could hang.
+_LOCAL = re.compile(r"ext\d|xfs|btrfs|zfs|f2fs|tmpfs|overlay|erofs|squashfs")
+_NOT_THE_HOSTS = re.compile(r"/(?:proc|sys|dev)(?:/|$)|.*/(?:pods|plugins|netns|overlay2?|io\.containerd\.[^/]*)/")
+_MAX_MOUNTS = 500
+
+
+class Mount(NamedTuple):
+    """Travels as a list. A size of 0 is not known, or has no limit."""
+
+    point: str
+    read_only: bool
+    size: int = 0
+    free: int = 0
+    inodes: int = 0
+    free_inodes: int = 0
+
+
+def mounts() -> list[Mount]:
+    rows = [line.split(" ") for line in read_proc("/proc/mounts").split("\n") if line]
+    latest = {re.sub(r"\\(\d{3})", lambda code: chr(int(code[1], 8)), row[1]): row for row in rows}
+    found = []
+    for point in [point for point in latest if not _NOT_THE_HOSTS.match(point)][:_MAX_MOUNTS]:
+        if not _LOCAL.fullmatch(latest[point][2]):
+            found.append(Mount(point, "ro" in latest[point][3].split(",")))
+            continue
+        with suppress(OSError):
+            usage = os.statvfs(point)
+            sizes = (usage.f_blocks * usage.f_frsize, usage.f_bavail * usage.f_frsize, usage.f_files, usage.f_favail)
+            found.append(Mount(point, bool(usage.f_flag & os.ST_RDONLY), *sizes))
+    return found
+
+
+def addresses() -> list[str]:
+    four = re.findall(r"-- (\S+)\n(?: +/\d+ .*\n)*? +/32 host LOCAL", read_proc("/proc/net/fib_trie"))
+    six = re.findall(r"^[0-9a-f]{32}", read_proc("/proc/net/if_inet6"), re.MULTILINE)
+    return [*dict.fromkeys(four), *(socket.inet_ntop(socket.AF_INET6, bytes.fromhex(each)) for each in six)]

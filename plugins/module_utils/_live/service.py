@@ -1,0 +1,19 @@
+"""A service as systemd and /proc show it."""
+
+from __future__ import annotations
+
+from typing import Any, TypedDict
+
+
+class Service(TypedDict):
+    """The controller's `Running` explains the fields."""
+
+    state: str
+    detail: str
+    result: str
+    restarts: int
+    pid: int
+    started: float
+    argv: list[str]
+    as_loaded: dict[str, str] | None
+    answer: dict[str, Any] | None

@@ -1,0 +1,79 @@
+"""What a unit or a container has logged: bounded, masked, and with each repeated line given once."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Iterable, NamedTuple
+
+from .._core.errors import FileProblem, Undecidable
+from .._core.process import run
+from .._fs.source import Source
+from .._secrets.log_line import mask_log_line
+
+MAX_LINES, MAX_CHARACTERS, JOURNAL_SECONDS = 120, 1500, 3
+_TAIL_BYTES = 256 * 1024
+_ENTRY = re.compile(r"(\d+\.\d+) \S+ ([^\s\[]+?)(?:\[(\d+)\])?: (.*)", re.DOTALL)
+_CONTAINER_PREFIX = re.compile(r'^\S+ std(?:out|err) [FP] ?|^\{"log":"|\\n","stream":.*$')  # CRI's format, Docker's
+_STAMP = re.compile(r'^(?:[IWEF]\d{4} [\d:.]+ +\d+ |time="[^"]*" |\{"ts":[\d.]+,)')
+_CHATTER = re.compile(
+    r'I\d{4} |time="[^"]*" level=(?:info|debug|trace) |\{"ts":[^{]*?"v":\d|\{"level":"(?:info|debug)"'
+)
+# Go's stack traces, and the help that follows a bad flag, would push out the error.
+_BULK = re.compile(
+    r"\s*$|\s+\S+\.(?:go|s):\d+|goroutine \d+ |created by |[\w./*()\[\]-]+\([^ ]*(?:, [^ ]*)*\)$| {2,}\S"
+    r"|[A-Z][\w ]*(?:[Ff]lags|Usage):$|Usage:|r[\w]{1,5} +0x"
+)
+
+
+class Line(NamedTuple):
+    """Travels as a list. Times are 0 in a container's log."""
+
+    time: float  # when it was last logged
+    first: float
+    repeats: int
+    pid: int  # 1 for systemd's own lines about the unit
+    text: str
+
+
+def journal(unit: str, limit: int = 600) -> list[Line]:
+    """From the last `limit` entries of this boot, oldest first. The journal's size does not matter."""
+    which = ("--boot", f"--unit={unit}", f"--lines={limit}", "--reverse", "--all")
+    try:
+        text = run("journalctl", *which, "--output=short-unix", "--quiet", timeout=JOURNAL_SECONDS).stdout
+    except Undecidable:
+        return []
+    return from_journal(re.split(r"\n(?=\S)", text.rstrip("\n")))
+
+
+def from_journal(newest_first: Iterable[str]) -> list[Line]:
+    entries = filter(None, map(_ENTRY.match, newest_first))
+    return _bounded((float(each[1]), int(each[3] or 0), each[4]) for each in entries)
+
+
+def container_log(files: Source, path: str) -> list[Line]:
+    return _bounded((0, 0, _CONTAINER_PREFIX.sub("", line)) for line in reversed(tail(files, path)))[-20:]
+
+
+def tail(files: Source, path: str) -> list[str]:
+    """The last lines of a log of any size; none if it cannot be read."""
+    try:
+        with files.open(path) as stream:
+            stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
+            return stream.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()
+    except (FileProblem, OSError):
+        return []
+
+
+def _bounded(newest_first: Iterable[tuple[float, int, str]]) -> list[Line]:
+    kept: dict[object, Line] = {}
+    for time, pid, text in newest_first:
+        if pid != 1 and _BULK.match(text):
+            continue
+        # Of a process's chatter only the last line stays, which tells how far it came.
+        key = (pid, time, text) if pid == 1 else (pid, "" if _CHATTER.match(text) else _STAMP.sub("", text))
+        if key in kept:
+            kept[key] = kept[key]._replace(first=time, repeats=kept[key].repeats + 1)
+        elif len(kept) < MAX_LINES:
+            kept[key] = Line(time, time, 1, pid, text)
+    return [line._replace(text=mask_log_line(line.text, MAX_CHARACTERS)) for line in reversed(list(kept.values()))]
