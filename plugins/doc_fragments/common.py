@@ -52,9 +52,8 @@ options:
   runtime:
     description:
       - The kubelet's runtime. V(auto) reads the kubelet's endpoint, and on an image chooses as kubeadm will.
-      - Set it for an image that has several runtimes enabled.
+      - Name one, such as V(containerd), V(docker) or V(crio), for an image that has several runtimes enabled.
     type: str
-    choices: [auto, containerd, docker, crio]
     default: auto
 """
 

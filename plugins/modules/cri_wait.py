@@ -37,6 +37,12 @@ options:
     description: Seconds to wait. With V(0), it asks once.
     type: float
     default: 120
+  carried_sockets:
+    description:
+      - The sockets of runtimes that another program carries, by that program's name or path. Without O(socket), one
+        is tried when its program is installed.
+      - By default, those of the provisioners that the collection knows.
+    type: dict
 notes:
   - Connecting starts a daemon that systemd activates by socket, as Docker and cri-dockerd usually are.
 """
@@ -89,20 +95,22 @@ from ..module_utils._fs.disk import DiskFiles
 MAX_TIMEOUT = 86400
 
 
-def choose_endpoints(socket: str | None, protocol: str) -> list[probe.Endpoint]:
+def choose_endpoints(socket: str | None, protocol: str, carried: dict[str, str] | None) -> list[probe.Endpoint]:
     if not socket:
-        found = [discover.DOCKER] if protocol == "docker" else discover.kubelet_endpoints(DiskFiles())
+        found = [discover.DOCKER] if protocol == "docker" else discover.kubelet_endpoints(DiskFiles(), carried=carried)
         return [discover.CONTAINERD] if protocol == "cri" and found == [discover.DOCKER] else found
     if not probe.socket_path(socket).startswith("/"):
         raise Refusal(f"socket must be an absolute path or a unix:// address, not {socket!r}")
     return [discover.endpoint_for(socket) if protocol == "auto" else probe.Endpoint(socket, protocol)]
 
 
-def wait(socket: str | None, protocol: str, timeout: float) -> dict[str, Any]:
+def wait(
+    socket: str | None, protocol: str, timeout: float, carried_sockets: dict[str, str] | None = None
+) -> dict[str, Any]:
     if not 0 <= timeout <= MAX_TIMEOUT:
         raise Refusal(f"timeout must be from 0 to {MAX_TIMEOUT} seconds")
     began = time.monotonic()
-    answer = probe.wait_for_any(choose_endpoints(socket, protocol), timeout)
+    answer = probe.wait_for_any(choose_endpoints(socket, protocol, carried_sockets), timeout)
     result = {"state": answer.state, "socket": answer.socket, "elapsed": round(time.monotonic() - began, 2)}
     if answer.ready:
         return {**result, "runtime": {"name": answer.name, "version": answer.version}}
@@ -115,6 +123,7 @@ def main() -> None:
             "socket": {"type": "str"},
             "protocol": {"type": "str", "choices": ["auto", *probe.PROTOCOLS], "default": "auto"},
             "timeout": {"type": "float", "default": 120},
+            "carried_sockets": {"type": "dict"},
         },
         supports_check_mode=True,
     )

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Callable, Sequence
+from typing import Callable, Mapping, Sequence
 
 from .._core.errors import NodereadyError
 from .._core.process import run
 from .._core.version import Version, parse_version
 from .._fs.files import Files
+from .._host.daemons import DAEMONS
 from .._host.kubelet_settings import flags_of, guess_setting
 from .._systemd.launch import find_launch, locate
 from .._systemd.service import resolve_service
 from .._systemd.units import Units
 from .probe import Endpoint, socket_path
 
-DOCKER = Endpoint("/run/docker.sock", "docker")
-CONTAINERD = Endpoint("/run/containerd/containerd.sock")
-
+_ENDPOINTS = {name: Endpoint(known.socket, known.protocol) for name, known in DAEMONS.items() if known.socket}
+DOCKER, CONTAINERD = _ENDPOINTS["docker"], _ENDPOINTS["containerd"]
+# By program, the preferred one first.
 _OTHER_RUNTIMES = {
-    "cri-dockerd": Endpoint("/run/cri-dockerd.sock"),
-    "crio": Endpoint("/run/crio/crio.sock"),
-    "k3s": Endpoint("/run/k3s/containerd/containerd.sock"),
-    "rke2": Endpoint("/run/k3s/containerd/containerd.sock"),
+    DAEMONS[name].programs[0]: endpoint
+    for name, endpoint in reversed(_ENDPOINTS.items())
+    if endpoint not in (DOCKER, CONTAINERD)
 }
 _FIRST_WITHOUT_DOCKERSHIM = (1, 24)
 
@@ -43,7 +43,9 @@ def program_version(argv: Sequence[str]) -> Version | None:
 
 
 def kubelet_endpoints(
-    files: Files, version_of: Callable[[Sequence[str]], Version | None] = program_version
+    files: Files,
+    version_of: Callable[[Sequence[str]], Version | None] = program_version,
+    carried: Mapping[str, str] | None = None,
 ) -> list[Endpoint]:
     """One endpoint where the kubelet's settings name it; otherwise those of the installed runtimes."""
     program, flags, named = "kubelet", {}, None
@@ -57,7 +59,8 @@ def kubelet_endpoints(
             return [DOCKER]
     if named:
         return [endpoint_for(named)]
-    others = [endpoint for name, endpoint in _OTHER_RUNTIMES.items() if locate(files, name)]
+    known = {**_OTHER_RUNTIMES, **{name: Endpoint(socket) for name, socket in (carried or {}).items()}}
+    others = [endpoint for name, endpoint in known.items() if locate(files, name)]
     if not others and not locate(files, "containerd"):
-        others = list(_OTHER_RUNTIMES.values())  # Nothing is installed yet, or not in a usual place.
+        others = list(known.values())  # Nothing is installed yet, or not in a usual place.
     return list(dict.fromkeys([*others, CONTAINERD]))

@@ -35,7 +35,7 @@ _URL_SECRETS = re.compile(r"(?<=://)[^/\s]*(?=@)|(?<=\?)\S+")
 _CREDENTIALS = re.compile(r"""(?<=://)[^\s"]*(?=@)|(?<=["'])[^\s"'/:=]+:[^\s"'/]*(?=@)""")
 _QUOTED_ITEM = re.compile(r"""(\s*(?:-\s+)?(["']))([A-Za-z_][\w./-]*)[=:](?!//)[^"']*(\2[\s,\]\\]*)""")
 _CONTAINERS = re.compile(r"Exec[A-Z]\w+|Environment|[A-Z_]*(?:ARGS|OPTS|OPTIONS)")
-# Without a quote before it or a space after it, a colon is part of a word, as in a k3s token.
+# Without a quote before it or a space after it, a colon is part of a word, as in some tokens.
 _NAMED_LINE = re.compile(
     r"""(\s*(?:[-{]\s*)?(?:export\s+)?["']?([A-Za-z_][\w./-]*)["']?\s*(?:=|(?<=["']):|:(?!\S))\s*)(.*)"""
 )

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from shlex import quote
 
+from ...module_utils._host.daemons import DAEMONS
 from ...module_utils._kubeadm import record, signatures
 from ...module_utils._kubeadm.signatures import Signature
 from ...module_utils._secrets import tokens
@@ -22,6 +23,10 @@ def guard_script(timeout: int, root: str = "") -> str:
     values = {
         "timeout": str(timeout),
         "root": root,
+        "docker_socket": root + DAEMONS["docker"].socket,
+        "cri_sockets": " ".join(
+            root + each.socket for each in DAEMONS.values() if each.socket and each.protocol == "cri"
+        ),
         "marker": MARKER,
         "units": "|".join(GUARDED_UNITS).replace(".", r"\."),
         "format": str(record.FORMAT),

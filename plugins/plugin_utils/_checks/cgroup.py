@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...module_utils._core.findings import Finding, Rule
+from ...module_utils._host.daemons import RUNTIMES
 from .._components.base.runtime import DRIVERS
 from .._components.driver_edits import align_drivers
 from .._components.node import Node
@@ -38,7 +39,7 @@ _EXPLAINED_BY = (
     "kubelet.bad_value",
     *("containerd.ignored_table", "containerd.unread_drop_in"),
     *("containerd.ignored_driver_key", "crio.backup_is_live", "crio.ignored_driver_key"),
-    *("docker.ignored_key", "containerd", "crio", "docker"),
+    *("docker.ignored_key", *RUNTIMES),
 )
 
 

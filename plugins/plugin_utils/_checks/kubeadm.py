@@ -8,6 +8,7 @@ from ...module_utils._collect import probes
 from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import Finding, Rule
 from ...module_utils._core.origin import Origin
+from ...module_utils._host.daemons import RUNTIMES
 from ...module_utils._kubeadm import rules
 from .._boot import guard
 from .._components.node import Node
@@ -21,7 +22,7 @@ IN_PROGRESS = Rule(
 )
 RULES = (*rules.CAUSES.values(), guard.GUARD_BYPASSED)
 
-_RUNTIMES = ("unit", "containerd", "docker", "crio")
+_RUNTIMES = ("unit", *RUNTIMES)
 _CAUSED_BY = {
     rules.CRI_DISABLED.id: _RUNTIMES,
     rules.RUNTIME_NOT_READY.id: (*_RUNTIMES, "boot"),

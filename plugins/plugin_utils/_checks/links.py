@@ -5,22 +5,20 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from ...module_utils._core.findings import Finding, Unknown
+from ...module_utils._host.daemons import DAEMONS
+from .._components.base.provisioner import known_daemons
 
 LINKS = ("boot", "runtime", "storage", "images", "pod_network", "kubelet", "identity", "cluster", "control_plane")
 State = Literal["proved", "predicted", "failed", "later", "unknown"]
 
 # For rules that give no link. A family that is named like a link needs no row.
 _LINK_OF_FAMILY = {
-    "containerd": "runtime",
-    "crio": "runtime",
-    "docker": "runtime",
-    "cri_dockerd": "runtime",
+    **{name: "runtime" if name in DAEMONS and each.socket else "kubelet" for name, each in known_daemons().items()},
     "cgroup": "runtime",
     "cni": "pod_network",
     "registry": "images",
     "dns": "cluster",
     "kubeadm": "cluster",
-    "rancher": "kubelet",
 }
 
 

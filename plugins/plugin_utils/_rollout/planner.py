@@ -10,6 +10,7 @@ from ...module_utils._core.errors import Refusal
 from ...module_utils._core.findings import DISRUPTIONS, Finding
 from ...module_utils._fs.change import fingerprint
 from ...module_utils._fs.diff import diff_of
+from ...module_utils._host.daemons import RUNTIMES
 from ...module_utils._switch.record import BEGUN, SWITCHING, UNDOING, Record
 from .._checks.runner import run_checks, running_verdict
 from .._checks.unit.running import DRIVER_NOT_RESTARTED, NOT_RESTARTED, RUNNING_MISMATCH
@@ -26,7 +27,7 @@ from .needs import Needs, merged, needs_of
 
 # Families and ids whose errors a running daemon can outlast, and a starting one cannot.
 _MET_AT_START = (
-    *("cgroup", "containerd", "docker", "crio", "kubelet", "unit"),
+    *("cgroup", *RUNTIMES, "kubelet", "unit"),
     *("host.swap_on", "host.kernel_defaults", "host.certificate_expired"),
 )
 _CURED_BY_RESTART = (DRIVER_NOT_RESTARTED.id, RUNNING_MISMATCH.id, NOT_RESTARTED.id)

@@ -22,9 +22,8 @@ argument_specs:
         type: raw
         default: []
       nodeready_runtime:
-        description: The kubelet's runtime, for an image that has several enabled.
+        description: The kubelet's runtime, such as C(containerd), for an image that has several enabled.
         type: str
-        choices: [auto, containerd, docker, crio]
         default: auto
       nodeready_purpose:
         description: With V(image), a machine id or node credentials are findings.

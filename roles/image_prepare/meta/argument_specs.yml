@@ -24,9 +24,8 @@ argument_specs:
         type: raw
         default: []
       nodeready_runtime:
-        description: The kubelet's runtime, for an image that has several enabled.
+        description: The kubelet's runtime, such as C(containerd), for an image that has several enabled.
         type: str
-        choices: [auto, containerd, docker, crio]
         default: auto
       nodeready_cgroup_driver:
         description: The driver for the runtime and the kubelet. V(auto) is systemd.

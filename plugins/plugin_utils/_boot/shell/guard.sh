@@ -93,9 +93,9 @@ choose_sockets() {
         case $(bounded "$real" version --output=short) in v1.1?.* | v1.2[0-3].*) socket=/dockershim.sock ;; esac
     fi
     case $socket in
-    */dockershim.sock) sockets=$root/run/docker.sock && choose_client docker && return ;;
+    */dockershim.sock) sockets=@docker_socket@ && choose_client docker && return ;;
     ?*) sockets=${socket#unix://} ;;
-    *) sockets="$root/run/containerd/containerd.sock $root/run/crio/crio.sock $root/run/cri-dockerd.sock" ;;
+    *) sockets=@cri_sockets@ ;;
     esac
     choose_client cri
 }

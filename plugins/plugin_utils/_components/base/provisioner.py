@@ -5,11 +5,13 @@ from __future__ import annotations
 import fnmatch
 import importlib
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from ....module_utils._core.origin import Origin
+from ....module_utils._fs.snapshot import Snapshot
 from ....module_utils._host.daemons import DAEMONS, Known
 from .. import provisioners
 
@@ -44,6 +46,26 @@ class Regenerated:
 
     def explain(self, path: str) -> str:
         return f"{path} is written again {self.when}; change {self.source}{' too' if self.editable else ''}."
+
+
+@dataclass(frozen=True)
+class Fault:
+    """It becomes the finding `provisioner.KIND`, whose remedy and link it has unless it gives its own."""
+
+    kind: Literal[
+        "refused_setting",
+        "ignored_setting",
+        "missing_prerequisite",
+        "broken_template",
+        "stale_template",
+        "bad_user_data",
+    ]
+    message: str
+    origin: Origin
+    subject: str = ""
+    remedy: str = ""
+    link: str | None = None
+    fix: Callable[[Snapshot], None] | None = None
 
 
 class Provisioner:
@@ -94,6 +116,10 @@ class Provisioner:
     def regenerates(self, path: str) -> Regenerated | None:
         return next((r for r in self.regenerated if any(fnmatch.fnmatchcase(path, p) for p in r.patterns)), None)
 
+    def faults(self) -> Iterator[Fault]:
+        """In its own settings. The kubelet's and the runtime's are judged by their checks."""
+        return iter(())
+
     def is_credential(self, path: str) -> bool:
         """False for a usual name of a credential that means something else here."""
         return True
@@ -113,6 +139,12 @@ def every_provisioner() -> tuple[type[Provisioner], ...]:
 def known_daemons() -> dict[str, Known]:
     """The kubelet, the runtimes, and those that provisioners bring."""
     return DAEMONS | {key: known for each in every_provisioner() for key, known in each.daemons.items()}
+
+
+def carried_sockets() -> dict[str, str]:
+    """By the program that carries the runtime."""
+    carriers = (known for key, known in known_daemons().items() if key not in DAEMONS and known.socket)
+    return {program: known.socket for known in carriers for program in known.programs}
 
 
 def provisioner_of(machine: Machine) -> Provisioner:

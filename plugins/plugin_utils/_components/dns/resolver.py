@@ -198,7 +198,7 @@ class Resolver:
 
     @cached_property
     def cluster_servers(self) -> set[str]:
-        """Kubespray and node-local caches put the cluster's own DNS into the node's list."""
+        """Some provisioners and node-local caches put the cluster's own DNS into the node's list."""
         try:
             given = self.node.kubelet.setting("clusterDNS")
         except NodereadyError:

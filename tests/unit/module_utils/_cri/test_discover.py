@@ -33,3 +33,9 @@ def test_the_kubelets_runtime(tmp_path, version, files, sockets):
     write_tree(tmp_path, {"/etc/systemd/system/kubelet.service": UNIT, "/usr/bin/containerd": PROGRAM, **files})
     found = kubelet_endpoints(DiskFiles(str(tmp_path)), lambda _argv: parse_version(version))
     assert [each.socket for each in found] == sockets
+
+
+def test_a_carried_runtime_counts_when_its_program_is_installed(tmp_path):
+    write_tree(tmp_path, {"/usr/local/bin/one": PROGRAM})
+    found = kubelet_endpoints(DiskFiles(str(tmp_path)), carried={"one": "/run/one.sock", "two": "/run/two.sock"})
+    assert [each.socket for each in found] == ["/run/one.sock", CONTAINERD]

@@ -1,0 +1,70 @@
+"""What is wrong with the settings of the tool that sets the node up. Each provisioner judges its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...module_utils._core.findings import Finding, Rule
+from .._components.node import Node
+
+RULES = (
+    Rule(
+        "provisioner.refused_setting",
+        "error",
+        "The tool that sets the node up or runs its kubelet cannot read one of its own settings, or refuses it.",
+        "Correct the setting at the place named, then restart the tool's service.",
+        "restart",
+        link="kubelet",
+    ),
+    Rule(
+        "provisioner.ignored_setting",
+        "warning",
+        "The tool that sets the node up skips one of its own settings or files, so it has no effect.",
+        "Correct the name or move the setting, as the message says.",
+        "restart",
+        link="kubelet",
+    ),
+    Rule(
+        "provisioner.missing_prerequisite",
+        "error",
+        "The tool's settings demand an account or a file that the node lacks, so it exits.",
+        "Create what the message names, then restart the tool's service.",
+        "restart",
+        link="boot",
+    ),
+    Rule(
+        "provisioner.broken_template",
+        "error",
+        "The template from which the tool writes its runtime's configuration cannot be rendered, or leaves out "
+        "what the tool needs.",
+        "Delete the template to go back to the built-in one, or correct it as the message says.",
+        "restart",
+        link="runtime",
+    ),
+    Rule(
+        "provisioner.stale_template",
+        "warning",
+        "The template for the runtime's configuration was written for another release, or is not the one in use.",
+        "Extend the built-in template instead of copying it, as the message says.",
+        "restart",
+        link="runtime",
+    ),
+    Rule(
+        "provisioner.bad_user_data",
+        "error",
+        "The user data does not give the image's own tool what it needs, so the node does not join.",
+        "Correct the user data as the message says, and replace the node.",
+        link="boot",
+    ),
+)
+
+
+def settings(node: Node) -> Iterator[Finding]:
+    rules = {rule.id: rule for rule in RULES}
+    for fault in node.provisioner.faults():
+        rule = rules[f"provisioner.{fault.kind}"]
+        details = {"remedy": fault.remedy or rule.remedy, "link": fault.link or rule.link}
+        yield rule.found(fault.message, fault.origin, subject=fault.subject, fix=fault.fix, **details)
+
+
+CHECKS = (settings,)
