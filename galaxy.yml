@@ -26,7 +26,6 @@ build_ignore:
   - bench
   - build
   - demo
-  - lab
   - mk
   - molecule
   - nodeready-report

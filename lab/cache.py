@@ -1,14 +1,14 @@
-"""One cache for every checkout. An entry is named by its recipe, built once under a lock, and never changed."""
+"""One cache for every project. An entry is named by its recipe, built once under a lock, and never changed."""
 
 import fcntl
 import hashlib
 import os
 import shutil
-import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from . import host, progress
 
 
 def home() -> Path:
@@ -34,13 +34,12 @@ def entry(name: str, recipe: object, build: Callable[[Path], None]) -> Path:
     final = home() / f"{name}-{digest(recipe)}"
     if final.is_dir():
         return final
-    with locked(final.name):
+    host.require(to_build=True)
+    with progress.doing(f"building {name}, which is kept for later runs"), locked(final.name):
         if not final.is_dir():
-            started = time.monotonic()
             partial = final.with_name(final.name + ".partial")
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             build(partial)
             partial.rename(final)
-            print(f"lab: built {name} in {time.monotonic() - started:.0f} s", file=sys.stderr, flush=True)
     return final

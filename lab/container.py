@@ -1,18 +1,20 @@
 """The container behind a node. What keeps a node away from its host is all here and in rootfs/."""
 
+import re
 import resource
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from . import pod_images, programs
-from .shell import CHECKOUT, LabError, podman
+from .disk import Disk
+from .shell import LabError, podman, run
 from .spec import NodeSpec
 
-HERE = CHECKOUT / "lab"
+HERE = Path(__file__).parent
+KUBELET_STATE = "var/lib/kubelet"
 # These cannot be on the container's own overlay file system. They are host folders, so they outlive a reboot.
-VOLUMES = ("var/lib/containerd", "var/lib/docker", "var/lib/kubelet")
+VOLUMES = ("var/lib/containerd", "var/lib/docker", KUBELET_STATE)
 MASKED = (
     *("systemd-sysctl.service", "systemd-binfmt.service", "systemd-modules-load.service", "systemd-pstore.service"),
     *("proc-sys-fs-binfmt_misc.automount", "sys-kernel-config.mount", "sys-kernel-debug.mount"),
@@ -21,6 +23,17 @@ MASKED = (
     *("systemd-udev-trigger.service", "systemd-udevd-control.socket", "systemd-udevd-kernel.socket"),
     *("systemd-journald-audit.socket", "e2scrub_reap.service"),
 )
+
+# What a base image must bring, each with its Debian package.
+NEEDED = {
+    "systemctl": "systemd",
+    "python3": "python3",
+    "sshd": "openssh-server",
+    "sudo": "sudo",
+    "useradd": "passwd",
+    "findmnt": "util-linux",
+    "cloud-init": "cloud-init",
+}
 
 
 def create(container: str, label: str, image: str, spec: NodeSpec, folder: Path, public_key: str) -> None:
@@ -43,35 +56,35 @@ def create(container: str, label: str, image: str, spec: NodeSpec, folder: Path,
         *("--tmpfs", "/run", "--tmpfs", "/tmp:exec,mode=1777", *(f"--volume={mount}" for mount in mounts)),
         # Docker gives each of its containers the console device, and cannot give what it does not have.
         *(["--device-cgroup-rule", "c 5:1 rwm"] if spec.docker else []),
-        *(image, "/usr/local/sbin/lab-init"),
+        # Whatever a base image says of these.
+        *("--user", "0", "--image-volume", "ignore", "--no-healthcheck", "--entrypoint", "/usr/local/sbin/lab-init"),
+        image,
     )
-    with mounted(container) as root:
+    with mounted(container) as disk:
         if spec.image is None:
-            _install_lab(root, public_key)
-            _install_units(root, spec)
-        _personalize(root, spec)
-        shutil.copytree(root / "var/lib/kubelet", folder / "var/lib/kubelet", symlinks=True, dirs_exist_ok=True)
+            _install_lab(disk, spec, public_key)
+            _install_units(disk, spec)
+        else:
+            _forget_last_boot(disk)
+        _personalize(disk, spec)
+        run("cp", "--archive", f"{disk.folder(KUBELET_STATE)}/.", folder / KUBELET_STATE)
 
 
 def commit(container: str, folder: Path, image: str) -> None:
-    """Save a stopped node, cleaned as an image builder would, so that its next boot is a first boot."""
-    with mounted(container) as root:
-        for leftover in ("var/lib/cloud", "var/log/journal", "var/lib/kubelet"):
-            shutil.rmtree(root / leftover, ignore_errors=True)
-        for log in root.glob("var/log/cloud-init*"):
-            log.unlink()
-        (root / "var/log/journal").mkdir()
-        (root / "etc/machine-id").write_text("")
-        sockets = shutil.ignore_patterns("*.sock")
-        shutil.copytree(folder / "var/lib/kubelet", root / "var/lib/kubelet", symlinks=True, ignore=sockets)
+    """Saves a node as an image, with what its kubelet keeps in a volume."""
+    with mounted(container) as disk:
+        # The folder itself must stay: it is a running node's mount point.
+        for stale in disk.folder(KUBELET_STATE).iterdir():
+            disk.remove(f"{KUBELET_STATE}/{stale.name}")
+        run("cp", "--archive", f"{folder / KUBELET_STATE}/.", disk.folder(KUBELET_STATE))
     podman("commit", "--quiet", container, image)
 
 
 @contextmanager
-def mounted(container: str) -> Iterator[Path]:
+def mounted(container: str) -> Iterator[Disk]:
     root = Path(podman("mount", container))
     try:
-        yield root
+        yield Disk(root)
     finally:
         podman("unmount", container)
 
@@ -98,58 +111,58 @@ def _runtimes(spec: NodeSpec) -> list[Path]:
     return [programs.by_name(f"{name}-{version}") for name, version in wanted.items() if version]
 
 
-def _install_lab(root: Path, public_key: str) -> None:
-    _overlay(HERE / "rootfs", root)
-    _write(root, "/etc/ssh/lab_authorized_keys", public_key)
-    _write(root, "/etc/resolv.conf", "nameserver 192.0.2.1\n")
-    (root / "var/lib/kubelet").mkdir(exist_ok=True)
+def _install_lab(disk: Disk, spec: NodeSpec, public_key: str) -> None:
+    lacking = [
+        name
+        for program, name in NEEDED.items()
+        if not any(disk.has(f"/usr/{each}/{program}") for each in ("bin", "sbin"))
+    ]
+    if lacking:
+        raise LabError(f"{spec.name}: {spec.base_image} cannot be a node; install these in it: {' '.join(lacking)}")
+    disk.overlay(HERE / "rootfs")
+    disk.write("/etc/ssh/lab_authorized_keys", public_key)
+    disk.write("/etc/resolv.conf", "nameserver 192.0.2.1\n")
     for unit in MASKED:
-        (root / "etc/systemd/system" / unit).symlink_to("/dev/null")
+        disk.link(f"/etc/systemd/system/{unit}", "/dev/null")
 
 
-def _install_units(root: Path, spec: NodeSpec) -> None:
+def _install_units(disk: Disk, spec: NodeSpec) -> None:
     for folder in _runtimes(spec):
         for unit in (folder / "units").iterdir():
-            _write(root, f"/usr/lib/systemd/system/{unit.name}", unit.read_text())
+            disk.write(f"/usr/lib/systemd/system/{unit.name}", unit.read_text())
             target = "sockets" if unit.suffix == ".socket" else "multi-user"
-            link = root / f"etc/systemd/system/{target}.target.wants" / unit.name
-            link.parent.mkdir(exist_ok=True)
-            link.symlink_to(f"/lib/systemd/system/{unit.name}")
+            disk.link(f"/etc/systemd/system/{target}.target.wants/{unit.name}", f"/lib/systemd/system/{unit.name}")
     for part in ("containerd", "docker", "kubernetes"):
         if getattr(spec, part):
-            _overlay(HERE / "files" / part, root)
+            disk.overlay(HERE / "files" / part)
+    if spec.kubernetes:
+        disk.write("/etc/kubeadm-lab.yaml", _kubeadm_config(spec.kubernetes))
 
 
-def _personalize(root: Path, spec: NodeSpec) -> None:
-    _write(root, "/etc/hosts", f"127.0.0.1 localhost\n192.0.2.{spec.address} {spec.name}\n")
-    disabled = root / "etc/cloud/cloud-init.disabled"
+def _kubeadm_config(version: str) -> str:
+    text = (HERE / "files/kubeadm-lab.yaml").read_text().replace("RELEASE", programs.KUBERNETES[version])
+    if programs.minor(version) < 31:
+        text = re.sub(r"(?m)^(dns|proxy): .*\n", "", text.replace("v1beta4", "v1beta3"))
+    return text
+
+
+def _forget_last_boot(disk: Disk) -> None:
+    """As an image builder does, so that this boot is a first boot."""
+    for leftover in ("/var/lib/cloud", "/var/log/journal", "/var/log/cloud-init.log", "/var/log/cloud-init-output.log"):
+        disk.remove(leftover)
+    disk.folder("/var/log/journal")
+    disk.write("/etc/machine-id", "")
+
+
+def _personalize(disk: Disk, spec: NodeSpec) -> None:
+    disk.write("/etc/hosts", f"127.0.0.1 localhost\n192.0.2.{spec.address} {spec.name}\n")
     if spec.user_data is not None:
-        disabled.unlink(missing_ok=True)
-        _write(root, "/var/lib/cloud/seed/nocloud/user-data", spec.user_data)
-        _write(root, "/var/lib/cloud/seed/nocloud/meta-data", f"instance-id: {spec.name}\n")
+        disk.remove("/etc/cloud/cloud-init.disabled")
+        disk.write("/var/lib/cloud/seed/nocloud/user-data", spec.user_data)
+        disk.write("/var/lib/cloud/seed/nocloud/meta-data", f"instance-id: {spec.name}\n")
     elif spec.image is None:
-        disabled.touch()
+        disk.write("/etc/cloud/cloud-init.disabled", "")
     for overlay in spec.overlays:
-        _overlay(Path(overlay), root)
+        disk.overlay(Path(overlay))
     for path, text in spec.files.items():
-        _write(root, path, text)
-
-
-def _overlay(source: Path, root: Path) -> None:
-    """Copy texts, not modes: a checkout's modes depend on its owner's umask."""
-    if not source.is_dir():
-        raise LabError(f"the overlay {source} is not a folder")
-    for path in sorted(source.rglob("*")):
-        if path.is_file():
-            _write(root, str(path.relative_to(source)), path.read_bytes().decode())
-
-
-def _write(root: Path, path: str, text: str) -> None:
-    target = root / path.lstrip("/")
-    # An absolute link, such as /var/run, would lead out of the node and into the host.
-    if not target.parent.resolve().is_relative_to(root.resolve()):
-        raise LabError(f"{path} is behind a link that leaves the node; name the link's target instead")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.unlink(missing_ok=True)
-    target.write_text(text)
-    target.chmod(0o755 if text.startswith("#!") else 0o644)
+        disk.write(path, text)

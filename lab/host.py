@@ -4,39 +4,34 @@ import os
 import shutil
 from collections.abc import Mapping
 
-from . import cache
-from .shell import LabError, run
+from .shell import LabError
 
 # Command, and the Debian package that has it.
-PACKAGES = {
-    "podman": "podman",
-    "runc": "runc",
-    "mmdebstrap": "mmdebstrap",
-    "ip": "iproute2",
-    "nsenter": "util-linux",
-    "ssh": "openssh-client",
-}
+TO_RUN = {"podman": "podman", "runc": "runc", "ip": "iproute2", "nsenter": "util-linux", "ssh": "openssh-client"}
+# Only for what the cache does not hold yet.
+TO_BUILD = {"mmdebstrap": "mmdebstrap debian-archive-keyring"}
+_FEDORA_NAMES = {"iproute2": "iproute", "openssh-client": "openssh-clients", "debian-archive-keyring": "debian-keyring"}
+_MICROMAMBA = '"${SHELL}" <(curl -L micro.mamba.pm/install.sh)'
+_SUDO = 'sudo --preserve-env env "PATH=$PATH" molecule test'
 
 
-def prepare_host(more: Mapping[str, str] | None = None) -> None:
-    """Install what apt can install, and name the rest. `more` adds to PACKAGES."""
-    wanted = {**PACKAGES, **(more or {})}
+def missing_packages(wanted: Mapping[str, str]) -> list[str]:
+    return [name for command, packages in wanted.items() if not shutil.which(command) for name in packages.split()]
+
+
+def require(*, to_build: bool) -> None:
+    """Raises LabError with everything that is missing, and the commands that install it."""
+    steps = []
+    if packages := missing_packages(TO_RUN | (TO_BUILD if to_build else {})):
+        on_fedora = shutil.which("dnf") and not shutil.which("apt-get")
+        names = " ".join(_FEDORA_NAMES.get(name, name) if on_fedora else name for name in packages)
+        steps.append(f"Install the missing packages: sudo {'dnf' if on_fedora else 'apt-get'} install {names}")
+    if to_build and not shutil.which("micromamba"):
+        steps.append(f"Install micromamba, which fetches Kubernetes, and put it on PATH: {_MICROMAMBA}")
     if os.geteuid():
-        raise LabError("the lab needs root, because its nodes run systemd and container runtimes")
-    with cache.locked("apt"):
-        if _missing(wanted) and shutil.which("apt-get"):
-            print(f"lab: installing {' '.join(_missing(wanted))}", flush=True)
-            environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-            # One unreachable source must not stop the install; a missing package still will.
-            run("apt-get", "update", check=False)
-            install = ("apt-get", "-o", "DPkg::Lock::Timeout=300", "install", "--yes", "--no-install-recommends")
-            run(*install, *_missing(wanted), "debian-archive-keyring", env=environment, timeout=900)
-    if missing := _missing(wanted) + ([] if shutil.which("micromamba") else ["micromamba"]):
-        raise LabError(f"install these and run it again: {', '.join(missing)}")
-
-
-def _missing(wanted: Mapping[str, str]) -> list[str]:
-    return [package for command, package in wanted.items() if not shutil.which(command)]
+        steps.append(f"Run as root, because nodes run systemd and container runtimes: {_SUDO}")
+    if steps:
+        raise LabError("\n".join(["The lab cannot start on this machine yet.", *steps]))
 
 
 def has_cgroup_v1() -> bool:

@@ -3,13 +3,14 @@
 import json
 import shlex
 from dataclasses import dataclass
-
-import testinfra
-from testinfra.host import Host
+from typing import TYPE_CHECKING
 
 from . import network
 from .shell import PODMAN, LabError, Result, is_alive, podman, run, wait_until
 from .spec import NodeSpec
+
+if TYPE_CHECKING:
+    from testinfra.host import Host
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,10 @@ class Node:
         return f"{network.PREFIX}.{self.spec.address}"
 
     @property
-    def host(self) -> Host:
+    def host(self) -> "Host":
         """The node for testinfra, as root."""
+        import testinfra  # A scenario that verifies with a playbook need not have it.
+
         return testinfra.get_host(f"podman://{self.container}")
 
     def run(self, script: str, *, stdin: str = "", check: bool = True, timeout: float = 300) -> Result:
@@ -74,8 +77,8 @@ class Node:
         if self.spec.wait:
             self.wait_for_boot()
 
-    def wait_for_boot(self) -> None:
-        self.wait_for("systemctl is-system-running | grep -qE 'running|degraded'")
+    def wait_for_boot(self, *, timeout: float = 180) -> None:
+        self.wait_for("systemctl is-system-running | grep -qE 'running|degraded'", timeout=timeout)
 
     def shut_down(self) -> None:
         monitor = podman("container", "inspect", "--format", "{{.State.ConmonPid}}", self.container)
@@ -95,7 +98,7 @@ class Node:
             "/etc/cni/net.d/lab.conflist", json.dumps({"cniVersion": "0.4.0", "name": "lab", "plugins": [bridge]})
         )
 
-    def load_images(self) -> None:
+    def load_images(self, *, timeout: float = 180) -> None:
         load = "docker load --quiet --input" if self.spec.docker else "ctr --namespace k8s.io images import"
-        self.wait_for("docker version" if self.spec.docker else "ctr version")
+        self.wait_for("docker version" if self.spec.docker else "ctr version", timeout=timeout)
         self.run(f'for archive in /opt/lab/images/*.tar; do {load} "$archive"; done')

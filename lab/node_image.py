@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from . import cache
-from .shell import PODMAN, podman, run
+from .shell import PODMAN, LabError, podman, run
 
 SUITE = "bookworm"
 PACKAGES = (
@@ -28,6 +28,12 @@ def node_image() -> str:
     with cache.locked("import"):
         if run(*PODMAN, "image", "exists", name, check=False).returncode:
             podman("import", folder / "rootfs.tar", name)
+    return name
+
+
+def own_image(name: str) -> str:
+    if run(*PODMAN, "image", "exists", "--", name, check=False).returncode:
+        raise LabError(f"root's Podman has no image {name}; get it with `sudo podman pull`, `build` or `import`")
     return name
 
 

@@ -64,7 +64,9 @@ def _archive(name: str, tags: tuple[str, ...], files: Mapping[str, Path], config
                 info.size = len(content)
                 archive.addfile(info, io.BytesIO(content))
 
-    return cache.entry(f"image-{name}", (tags, files, config), build) / f"{name}.tar"
+    # Relative, so that a cache still serves when it is moved.
+    sources = {inside: str(path.relative_to(cache.home())) for inside, path in files.items()}
+    return cache.entry(f"image-{name}", (tags, sources, config), build) / f"{name}.tar"
 
 
 def _layer(files: Mapping[str, Path]) -> bytes:

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from . import cache
+from .host import has_cgroup_v1
 from .shell import LabError, run
+from .spec import NodeSpec
 
 # The Debian suite that carries each version.
 CONTAINERD = {"1.4": "bullseye", "1.6": "bookworm", "1.7": "trixie", "2.1": "forky"}
@@ -25,6 +27,19 @@ SUITE_PACKAGES = {
     "trixie": "containerd,docker.io,docker-cli,etcd-server",
     "forky": "containerd,docker.io,docker-cli",
 }
+
+
+def check(spec: NodeSpec) -> None:
+    """Refuses a node that cannot be had, before any long build."""
+    for program, known in {"containerd": CONTAINERD, "docker": DOCKER, "kubernetes": KUBERNETES}.items():
+        if (version := getattr(spec, program)) is not None:
+            _choose(program, version, known)
+    if spec.kubernetes and minor(spec.kubernetes) < 19 and not has_cgroup_v1():
+        raise LabError(f"{spec.name}: kubelet {spec.kubernetes} needs cgroup v1, and this machine has v2")
+
+
+def minor(version: str) -> int:
+    return int(version.partition(".")[2])
 
 
 def containerd(version: str) -> Path:

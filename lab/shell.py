@@ -10,7 +10,7 @@ from typing import TypeVar
 T = TypeVar("T")
 Result = subprocess.CompletedProcess[str]
 
-CHECKOUT = Path(__file__).resolve().parent.parent
+COLLECTION = Path(__file__).resolve().parent.parent
 PODMAN = ("podman", "--cgroup-manager", "cgroupfs", "--events-backend", "file", "--runtime", "runc")
 
 
@@ -31,7 +31,7 @@ def run(
             words, input=stdin, capture_output=True, encoding="utf-8", errors="replace", timeout=timeout, env=env
         )
     except FileNotFoundError:
-        raise LabError(f"{words[0]} is not installed; `make lab-setup` installs or names what is missing") from None
+        raise LabError(f"{words[0]} is not installed") from None
     except subprocess.TimeoutExpired:
         raise LabError(f"no end after {timeout:.0f} s: {shlex.join(words)}") from None
     if check and result.returncode:

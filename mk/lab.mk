@@ -1,10 +1,10 @@
 .PHONY: lab lab-full lab-setup lab-types differential
 
 # SCENARIO="driver boot" chooses scenarios, JOBS=1 runs one at a time, KEEP=1 leaves the nodes running.
-LAB_TEST = python -m lab test $(if $(JOBS),--jobs $(JOBS)) $(if $(KEEP),--keep) $(SCENARIO)
+LAB_TEST = python -m tests.lab test $(if $(JOBS),--jobs $(JOBS)) $(if $(KEEP),--keep) $(SCENARIO)
 
 lab-setup: setup
-	python -m lab setup
+	python -m tests.lab setup
 
 DIFFERENTIAL = pytest -q tests/differential
 
@@ -22,4 +22,4 @@ differential: lab-setup
 types: lab-types
 
 lab-types: setup
-	mypy -p lab
+	mypy -p ansible_collections.nodeready.k8s.lab

@@ -8,15 +8,13 @@ ansible:
         - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory
   env:
     ANSIBLE_COLLECTIONS_PATH: ${MOLECULE_PROJECT_DIRECTORY}/.collections
-    ANSIBLE_SSH_ARGS: -F ${MOLECULE_EPHEMERAL_DIRECTORY}/ssh_config
     ANSIBLE_PIPELINING: "true"
   cfg:
     defaults:
-      interpreter_python: /usr/bin/python3
       callback_result_format: yaml
   playbooks:
-    create: ${MOLECULE_PROJECT_DIRECTORY}/lab/molecule/create.yml
-    destroy: ${MOLECULE_PROJECT_DIRECTORY}/lab/molecule/destroy.yml
+    create: ${MOLECULE_PROJECT_DIRECTORY}/.config/molecule/create.yml
+    destroy: ${MOLECULE_PROJECT_DIRECTORY}/.config/molecule/destroy.yml
 scenario:
   test_sequence:
     - create

@@ -8,9 +8,10 @@ import threading
 import pytest
 
 from lab import Lab, NodeSpec
-from lab.controller import BUILDER, VARIABLES_FILE, controller_environment
-from lab.host import prepare_host
-from lab.shell import CHECKOUT, PODMAN, run
+from lab.shell import PODMAN, run
+from tests.lab.controller import BUILDER, VARIABLES_FILE, controller_environment
+from tests.lab.packages import prepare_host
+from tests.support.ansible import CHECKOUT
 
 HOOKS = ("node_custom_roles_pre", "node_custom_roles_post", "node_custom_roles_post_sysprep")
 

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from lab import vm, vm_disk
-from lab.host import prepare_host
-from lab.shell import CHECKOUT, run
-from tests.support.ansible import run_playbook
+from lab.shell import run
+from tests.lab import vm, vm_disk
+from tests.lab.packages import prepare_host
+from tests.support.ansible import CHECKOUT, run_playbook
 from tests.support.modules import audit, run_module
 
 # Debian's unit is ready when started, and protected. This makes it the unit of old images, and slower than cloud-init.

@@ -34,7 +34,7 @@ def from_tarball(folder):
     assert [member.name for member in members if member.issym() or member.islnk()] == []
     assert {member.name.partition("/")[0] for member in members} == {
         *("CHANGELOG.md", "FILES.json", "LICENSE", "MANIFEST.json", "README.md", "requirements.txt"),
-        *("docs", "examples", "meta", "playbooks", "plugins", "roles"),
+        *("docs", "examples", "lab", "meta", "playbooks", "plugins", "roles"),
     }
     return str(tarball)
 

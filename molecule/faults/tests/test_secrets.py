@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from lab.plays import run_playbook
-from lab.shell import CHECKOUT
+from tests.support.ansible import CHECKOUT
 
 # Keeping the ssh plugin quiet takes a private attribute, so the full run tries each release of ansible-core.
 VENVS = (".venv", ".venv-oldest", ".venv-newest") if os.environ.get("NODEREADY_LAB_FULL") else (".venv",)

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lab.controller import BUILDER, VARIABLES_FILE, VENV, controller_environment
 from lab.shell import run
+from tests.lab.controller import BUILDER, VARIABLES_FILE, VENV, controller_environment
 
 FINGERPRINT = "find /etc /usr/local /opt/cni /var/lib/nodeready -xdev -type f -exec md5sum {} + | sort"
 

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from .host import has_cgroup_v1
-from .session import Lab
-from .shell import CHECKOUT, LabError
+from lab.host import has_cgroup_v1
+from lab.session import Lab
+from lab.shell import LabError
+from tests.support.ansible import CHECKOUT
 
 SCENARIOS = CHECKOUT / "molecule"
 LOGS = CHECKOUT / "build" / "lab"

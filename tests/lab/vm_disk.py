@@ -3,8 +3,9 @@
 import shutil
 from pathlib import Path
 
-from . import cache, programs
-from .shell import CHECKOUT, run
+from lab import cache, programs
+from lab.shell import run
+from tests.support.ansible import CHECKOUT
 
 SUITE = "trixie"
 PACKAGES = (

@@ -1,5 +1,5 @@
 ---
-# For `kubeadm init --config` with the lab's control-plane images (Kubernetes 1.34).
+# For `kubeadm init --config` with the lab's control-plane images.
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: InitConfiguration
 skipPhases: [addon]
@@ -10,7 +10,7 @@ nodeRegistration:
 ---
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: ClusterConfiguration
-kubernetesVersion: v1.34.3
+kubernetesVersion: vRELEASE
 dns: {disabled: true}
 proxy: {disabled: true}
 etcd:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from .shell import LabError, Result, run, wait_until
+from lab.shell import LabError, Result, run, wait_until
 
 SSH_CONFIG = """\
 Host vm

@@ -5,9 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import cache
-from .session import Lab
-from .shell import CHECKOUT, run
+from lab import cache
+from lab.session import Lab
+from lab.shell import run
+from tests.support.ansible import CHECKOUT
 
 VENV = CHECKOUT / ".venv-2.18"
 # The play, its settings and its clean-up.

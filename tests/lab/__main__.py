@@ -1,18 +1,19 @@
-"""The lab's commands. mk/lab.mk and Molecule's create and destroy steps call them."""
+"""The lab's commands for contributors; see mk/lab.mk."""
 
 import argparse
 import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from . import pod_images, programs, scenarios
-from .host import prepare_host
-from .node_image import node_image
-from .session import Lab
-from .shell import PODMAN, LabError
-from .spec import NodeSpec
+from lab import pod_images, programs
+from lab.node_image import node_image
+from lab.session import Lab
+from lab.shell import PODMAN, LabError
+from lab.spec import NodeSpec
+
+from . import scenarios
+from .packages import prepare_host
 
 USUAL_PROGRAMS = (
     "containerd-1.6",
@@ -48,8 +49,6 @@ def up(options: argparse.Namespace) -> None:
     lab = Lab(options.lab)
     lab.destroy()
     nodes = lab.start_all(specs)
-    if folder := os.environ.get("MOLECULE_EPHEMERAL_DIRECTORY"):
-        Path(folder, "ssh_config").write_text(lab.ssh_config.read_text())
     print(json.dumps({node.name: node.address for node in nodes}))
 
 
@@ -65,7 +64,7 @@ def shell(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m lab", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tests.lab", description=__doc__)
     subparsers = parser.add_subparsers(required=True)
     commands = {}
     for action in (set_up, test, up, down, shell):

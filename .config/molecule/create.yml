@@ -1,0 +1,3 @@
+---
+- name: Create the lab's nodes
+  ansible.builtin.import_playbook: nodeready.k8s.lab_create

@@ -1,0 +1,5 @@
+---
+- name: Restart containerd
+  ansible.builtin.systemd_service:
+    name: containerd.service
+    state: restarted

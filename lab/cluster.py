@@ -1,0 +1,70 @@
+"""A small cluster of a lab's nodes, made by plain kubeadm."""
+
+import json
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from . import programs, progress
+from .node import Node
+from .pod_images import WORKLOAD
+from .shell import LabError
+from .spec import CONTROL_PLANE, WORKER, NodeSpec
+
+KUBECTL = "kubectl --kubeconfig /etc/kubernetes/admin.conf"
+OLDEST_MINOR = 29
+_INIT = "kubeadm init --config /etc/kubeadm-lab.yaml --skip-token-print"
+# These checks are about the host's kernel and swap, which a node cannot change.
+_IGNORED = "SystemVerification,Swap,FileContent--proc-sys-net-bridge-bridge-nf-call-iptables"
+
+
+def check_plan(specs: list[NodeSpec]) -> None:
+    planes = [spec for spec in specs if spec.cluster == CONTROL_PLANE]
+    if len(planes) != 1 and any(spec.cluster for spec in specs):
+        raise LabError(f"a lab's cluster has one node with `cluster: {CONTROL_PLANE}`, and here are {len(planes)}")
+    for spec in planes:
+        if programs.minor(spec.kubernetes or "1.0") < OLDEST_MINOR:
+            raise LabError(f"{spec.name}: a control plane needs Kubernetes 1.{OLDEST_MINOR} or later")
+
+
+@dataclass(frozen=True)
+class Cluster:
+    control: Node
+
+    @classmethod
+    def of(cls, nodes: list[Node]) -> "Cluster | None":
+        return next((cls(node) for node in nodes if node.spec.cluster == CONTROL_PLANE), None)
+
+    def form(self, nodes: list[Node]) -> None:
+        workers = [node for node in nodes if node.spec.cluster == WORKER]
+        with progress.doing("forming the cluster"):
+            self.control.run(f"{_INIT} --ignore-preflight-errors={_IGNORED}", timeout=900)
+            with ThreadPoolExecutor(4) as pool:
+                list(pool.map(lambda node: node.run(self.join_values()["LAB_JOIN"], timeout=900), workers))
+            for node in (self.control, *workers):
+                self.wait_until_ready(f"node/{node.name}")
+            self.control.wait_for(f"{KUBECTL} get serviceaccount default")
+
+    def kubectl(self, arguments: str, *, check: bool = True) -> str:
+        return self.control.run(f"{KUBECTL} {arguments}", check=check).stdout.strip()
+
+    def join_values(self) -> dict[str, str]:
+        """A new token, and what else a node needs to join."""
+        command = self.control.output("kubeadm token create --ttl 1h --print-join-command")
+        _, _, endpoint, *flags = command.split()
+        given = dict(zip(flags[::2], flags[1::2], strict=True))
+        return {
+            "LAB_JOIN": f"{command} --ignore-preflight-errors={_IGNORED}",
+            "LAB_ENDPOINT": endpoint,
+            "LAB_TOKEN": given["--token"],
+            "LAB_CA_HASH": given["--discovery-token-ca-cert-hash"],
+        }
+
+    def wait_until_ready(self, what: str, *, timeout: float = 180) -> None:
+        self.control.wait_for(f"{KUBECTL} wait --for condition=Ready --timeout 5s {what}", timeout=timeout)
+
+    def start_pod(self, name: str, node: Node) -> None:
+        """Through the scheduler, so that the node must be fit for pods. A taint of the user's own does not count."""
+        labels = {"kubernetes.io/hostname": node.name}
+        placement = json.dumps({"spec": {"nodeSelector": labels, "tolerations": [{"operator": "Exists"}]}})
+        self.kubectl(f"run {name} --image {WORKLOAD} --overrides {shlex.quote(placement)}")
