@@ -64,7 +64,9 @@ def _differences(node: Node, item: Item, step: Plan) -> Iterator[Finding]:
         files.adopt(item.plan(node.on(files)).files)
 
     if paths := changed_by(step):
-        places = list(_by_setting(node, step, paths)) or list(_by_file(step, paths))
+        places = list(_by_setting(node, step, paths))
+        # A file that is the edit's own, such as a hosts.toml, is no daemon's setting.
+        places += _by_file(step, [path for path in paths if not places or path == step.returns.get("path")])
         disruption = step.disruption if node.booted else "none"
         for what, origin in places[:_MAX_LINES]:
             message = f"{what}, so the node differs from {item}."

@@ -12,6 +12,7 @@ from typing import Any
 from .._components.node import Node
 from .._plan.plan import Plan
 from . import boot_order, cgroup_driver, containerd_config, crio_config, docker_config, kubelet_config, systemd_dropin
+from .containerd_registry import edit as containerd_registry
 
 Kind = Callable[[Node, Mapping[str, Any]], Plan]
 
@@ -19,6 +20,7 @@ KINDS: Mapping[str, Kind] = {
     "boot_order": boot_order.plan,
     "cgroup_driver": cgroup_driver.plan,
     "containerd_config": containerd_config.plan,
+    "containerd_registry": containerd_registry.plan,
     "crio_config": crio_config.plan,
     "docker_config": docker_config.plan,
     "kubelet_config": kubelet_config.plan,

@@ -151,7 +151,7 @@ def _add(document: TomlDocument, keys: Path, value: Any) -> str:
         return _add_sections(document, parent, {str(keys[-1]): value})
     if not statements:
         return layout.insert_lines(text, len(text), [line])
-    return layout.insert_lines(text, _above_comments(text, statements[0]), [line, ""])
+    return layout.insert_lines(text, above_comments(text, statements[0]), [line, ""])
 
 
 def _dotted_sibling(statements: list[Statement], keys: Path) -> Statement | None:
@@ -169,7 +169,7 @@ def _add_sections(document: TomlDocument, keys: Path, table: dict[str, Any]) -> 
         related = [statement for statement in document.statements if statement.section[:depth] == keys[:depth]]
         if related and depth == len(keys):
             margin = layout.indent_at(text, related[0].start)
-            return layout.insert_lines(text, _above_comments(text, related[0]), [*lines[1:], ""], margin)
+            return layout.insert_lines(text, above_comments(text, related[0]), [*lines[1:], ""], margin)
         if related:
             margin = layout.indent_at(text, related[0].start)
             nested = bool(margin) and len(related[0].keys) < len(keys)
@@ -184,7 +184,7 @@ def _insert_after(text: str, statement: Statement, lines: list[str]) -> str:
     )
 
 
-def _above_comments(text: str, statement: Statement) -> int:
+def above_comments(text: str, statement: Statement) -> int:
     """The start of the comment lines that stand directly above a statement."""
     start = layout.line_start(text, statement.start)
     while start > layout.line_start(text, 0):

@@ -1,0 +1,13 @@
+# GNU General Public License v3.0 or later (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+from ..modules.containerd_registry import DOCUMENTATION
+from ..plugin_utils._ansible.action import NodeAction
+from ..plugin_utils._ansible.arguments import argument_spec
+from ..plugin_utils._operations.edit import edit
+
+
+class ActionModule(NodeAction):
+    SPEC = argument_spec(DOCUMENTATION)
+    perform = staticmethod(edit)

@@ -1,0 +1,1 @@
+"""One registry's mirrors, certificates and credentials, for containerd."""
