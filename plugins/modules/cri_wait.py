@@ -1,5 +1,6 @@
 #!/usr/bin/python
 # GNU General Public License v3.0 or later (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# The work is done by the action plugin of the same name.
 
 from __future__ import annotations
 
@@ -82,57 +83,3 @@ elapsed:
   type: float
   returned: always
 """
-
-import time
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils._core.errors import NodereadyError, Refusal
-from ..module_utils._cri import discover, probe
-from ..module_utils._fs.disk import DiskFiles
-
-MAX_TIMEOUT = 86400
-
-
-def choose_endpoints(socket: str | None, protocol: str, carried: dict[str, str] | None) -> list[probe.Endpoint]:
-    if not socket:
-        found = [discover.DOCKER] if protocol == "docker" else discover.kubelet_endpoints(DiskFiles(), carried=carried)
-        return [discover.CONTAINERD] if protocol == "cri" and found == [discover.DOCKER] else found
-    if not probe.socket_path(socket).startswith("/"):
-        raise Refusal(f"socket must be an absolute path or a unix:// address, not {socket!r}")
-    return [discover.endpoint_for(socket) if protocol == "auto" else probe.Endpoint(socket, protocol)]
-
-
-def wait(
-    socket: str | None, protocol: str, timeout: float, carried_sockets: dict[str, str] | None = None
-) -> dict[str, Any]:
-    if not 0 <= timeout <= MAX_TIMEOUT:
-        raise Refusal(f"timeout must be from 0 to {MAX_TIMEOUT} seconds")
-    began = time.monotonic()
-    answer = probe.wait_for_any(choose_endpoints(socket, protocol, carried_sockets), timeout)
-    result = {"state": answer.state, "socket": answer.socket, "elapsed": round(time.monotonic() - began, 2)}
-    if answer.ready:
-        return {**result, "runtime": {"name": answer.name, "version": answer.version}}
-    return {**result, "msg": f"The runtime is not ready after {timeout:g} s ({answer.state}): {answer}"}
-
-
-def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "socket": {"type": "str"},
-            "protocol": {"type": "str", "choices": ["auto", *probe.PROTOCOLS], "default": "auto"},
-            "timeout": {"type": "float", "default": 120},
-            "carried_sockets": {"type": "dict"},
-        },
-        supports_check_mode=True,
-    )
-    try:
-        result = wait(**module.params)
-    except NodereadyError as error:
-        module.fail_json(msg=str(error))
-    (module.exit_json if result["state"] == probe.READY else module.fail_json)(changed=False, **result)
-
-
-if __name__ == "__main__":
-    main()

@@ -8,6 +8,7 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._apply.writer import
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.collector import collect
 from ansible_collections.nodeready.k8s.plugins.module_utils._core import wire
 from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.node_half import serve
+from ansible_collections.nodeready.k8s.plugins.modules._cri_wait import wait
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._ansible.declared import DeclaringAction, with_declared
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 
@@ -22,7 +23,9 @@ class LocalTransport:
         assert request["root"] != "/", "tests never touch this machine's own root"
         self.calls.append(module)
         reply = wire.unpack(
-            wire.answer({"_collect": collect, "_apply": write, "_kubeadm": serve}[module], wire.pack(request))
+            wire.answer(
+                {"_collect": collect, "_apply": write, "_kubeadm": serve, "_cri_wait": wait}[module], wire.pack(request)
+            )
         )
         reply.get("facts", {}).update(self.facts)
         return reply

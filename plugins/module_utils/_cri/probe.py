@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Callable, NamedTuple, Sequence
 
 from .._fs.files import through_run
+from .._host.daemons import DAEMONS
 from . import grpc, rest
 from .transport import Deadline, NoAnswer, NoSocket
 
@@ -44,6 +45,14 @@ class Answer:
 
 def socket_path(endpoint: str) -> str:
     return through_run(endpoint[len("unix://") :] if endpoint.startswith("unix://") else endpoint)
+
+
+def endpoint_for(socket: str) -> Endpoint:
+    """dockershim has no socket until the kubelet runs, so Docker is asked in its place."""
+    path = socket_path(socket)
+    if path.endswith("/dockershim.sock"):
+        return Endpoint(DAEMONS["docker"].socket, "docker")
+    return Endpoint(path, "docker" if path.endswith("/docker.sock") else "cri")
 
 
 def ask(socket: str, protocol: str = "cri", timeout: float = _ATTEMPT_SECONDS) -> Answer:

@@ -13,7 +13,9 @@ from typing import Any, Iterator
 from .._core.errors import NodereadyError
 from .._core.findings import Finding
 from .._core.origin import Origin
-from .._cri import discover, probe
+from .._core.process import run as run_program
+from .._core.version import parse_version
+from .._cri import probe
 from .._cri.transport import Deadline
 from .._fs.disk import DiskFiles
 from .._systemd.launch import BINARY_FOLDERS
@@ -144,7 +146,9 @@ class _Job:
     def _bootstrap(self, membership: Membership, report: Report) -> dict[str, Any]:
         program = self._program()
         named = self._request.socket
-        self._sockets = [discover.endpoint_for(named)] if named else discover.kubelet_endpoints(self._files)
+        self._sockets = (
+            [probe.endpoint_for(named)] if named else [probe.Endpoint(*each) for each in self._request.runtimes]
+        )
         with self._arguments(program) as arguments:
             recorder = Recorder(self._root, self._request)
             try:
@@ -169,7 +173,7 @@ class _Job:
         request, path = self._request, record.path_on(self._files, CONFIG_PATH)
         text = request.config_text
         if request.documents:
-            version = discover.program_version([program, "version", "--output=short"])
+            version = parse_version(run_program(program, "version", "--output=short", timeout=20).stdout.strip())
             if version is None:
                 raise NodereadyError(f"{program} version did not print a version")
             text = render_documents(request.documents, version)

@@ -33,6 +33,8 @@ class Request:
     socket: str | None = None
     endpoint: str | None = None
     registry: str | None = None
+    # Without `socket`: each socket that the kubelet may use, with its protocol.
+    runtimes: list[tuple[str, str]] = field(default_factory=list)
 
 
 def render_documents(documents: list[dict[str, Any]], kubeadm: Version) -> str:

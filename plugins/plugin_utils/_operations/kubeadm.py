@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from ...module_utils._core.errors import FileProblem, NodereadyError
@@ -14,6 +14,7 @@ from ...module_utils._kubeadm.membership import JOINED
 from ...module_utils._kubeadm.signatures import KUBELET_PHASES
 from .._checks.cgroup import DRIVER_MISMATCH
 from .._checks.runner import Verdict, run_checks
+from .._components.endpoints import kubelet_endpoints
 from .._kubeadm.options import build_request
 from .._session.session import Session
 
@@ -26,6 +27,8 @@ def kubeadm(session: Session) -> dict[str, Any]:
         return text
 
     request = build_request(session.arguments, read_config)
+    if not request.socket and not session.check_mode:
+        request = replace(request, runtimes=[*session.examine(kubelet_endpoints)])
     result = session.call("_kubeadm", request=asdict(request), check_mode=session.check_mode)
     before = result.pop("state_before")
     if result["findings"]:

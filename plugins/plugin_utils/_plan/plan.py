@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -56,6 +57,18 @@ def _inputs(daemon: Daemon) -> object:
         known(lambda: [(path, daemon.files.read_bytes(path)) for path in daemon.sources]),
         oom_score(daemon).value if isinstance(daemon, Runtime) else None,
     )
+
+
+def _require_one_name(files: Snapshot, path: str) -> None:
+    """A file is replaced, not written into, so that a crash leaves no half of it. That would split a hard link."""
+    entry = files.base.entry(path)
+    if entry and entry.kind == "file" and entry.links > 1 and files.entry(path):
+        quoted, copy = shlex.quote(path), shlex.quote(f"{path}.new")
+        raise Refusal(
+            f"{path} is a hard link, and its other names would keep the old contents. Find them with "
+            f"`find / -xdev -samefile {quoted}` and make them symbolic links, or part this one from them with "
+            f"`cp -p {quoted} {copy} && mv {copy} {quoted}`"
+        )
 
 
 @dataclass(frozen=True)
@@ -160,6 +173,7 @@ class Plan:
     def require_allowed(self, allow_disruption: str) -> None:
         """Raises Refusal for an edit that would not last, or that running pods would not survive."""
         for path in self.changed_paths:
+            _require_one_name(self.files, path)
             regenerated = self.before.provisioner.regenerates(path)
             if regenerated and not regenerated.editable:
                 raise Refusal(regenerated.explain(path).removesuffix("."))

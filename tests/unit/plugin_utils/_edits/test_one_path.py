@@ -3,7 +3,7 @@
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
 
-from tests.support.modules import LocalTransport, rollback, run_module
+from tests.support.modules import LocalTransport, audit, repair, rollback, run_module
 from tests.support.nodes import CONFIG_YAML, KUBELET_CONFIG, UNITS, booted, containerd_node
 from tests.support.trees import read_tree
 
@@ -44,3 +44,13 @@ def test_other_settings_are_written_under_pods_and_undone_by_their_label(tmp_pat
 def test_a_drop_in_for_every_service_restarts_the_daemons_in_order(tmp_path):
     result = dropin(containerd_node(tmp_path), {"LimitCORE": 0}, unit="service")
     assert result["restart_required"] == ["containerd.service", "kubelet.service"]
+
+
+def test_a_hard_link_is_split_by_neither_an_edit_nor_a_repair(tmp_path):
+    root = containerd_node(tmp_path, {CONFIG_YAML: OTHER_CONFIG["/etc/other.yaml"]})
+    (root / "etc/twin.yaml").hardlink_to(root / CONFIG_YAML[1:])
+    with pytest.raises(Refusal, match=f"{CONFIG_YAML} is a hard link"):
+        run_module("kubelet_config", root, settings={"maxPods": 200})
+    assert not repair(root)["changed"]
+    assert "is a hard link" in audit(root)["findings"][0]["remedy"]
+    assert (root / "etc/twin.yaml").samefile(root / CONFIG_YAML[1:])
