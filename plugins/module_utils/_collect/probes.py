@@ -10,7 +10,7 @@ from .._host.daemons import Known
 from .._kubeadm.last_run import last_run
 from .._systemd.units import Units
 from .dns import ask_nameservers, observe_dns
-from .host import built_in_modules, client_certificate, observe_kernel
+from .host import built_in_modules, observe_kernel
 from .recorder import Recorder
 from .versions import find_helper_versions, find_versions
 
@@ -65,7 +65,6 @@ DNS = Probe("dns", lambda context: observe_dns(context.files, context.disk, cont
 LOOKUPS = Probe("lookups", lambda context: ask_nameservers(context.disk, context.asked_for, context.options))
 KERNEL = Probe("kernel", lambda context: observe_kernel(context.disk) if context.booted else None)
 BUILT_IN_MODULES = Probe("built_in_modules", lambda context: built_in_modules(context.disk))
-CLIENT_CERTIFICATE = Probe("client_certificate", lambda context: client_certificate(context.disk))
 BOOTSTRAP = Probe("bootstrap", lambda context: last_run(context.disk, context.booted))
 
 PROBES: list[Probe[Any]] = [each for each in list(globals().values()) if isinstance(each, Probe)]

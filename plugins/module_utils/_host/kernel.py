@@ -46,6 +46,12 @@ def _boot_entries(files: Files) -> list[str]:
     return sorted((p for p in files.glob("/boot/loader/entries/*.conf") if "rescue" not in p), key=rank, reverse=True)
 
 
+def next_kernel_image(files: Files) -> CommandLine | None:
+    """Its first word is the path of the kernel that the boot loader starts."""
+    entry = _matches(files, _boot_entries(files)[:1], r"linux\s+(\S+)")
+    return next(entry, None) or next(_matches(files, _GRUB_MENUS, r"linux(?:16|efi)?\s+(\S+)"), None)
+
+
 def next_command_line(files: Files) -> CommandLine | None:
     """None when the disk has no boot loader configuration that we can read."""
     entry = _joined(list(_matches(files, _boot_entries(files)[:1], r"options\s(.*)")))

@@ -72,13 +72,19 @@ class Service:
         self.variables[name] = variable
 
 
-def resolve_service(unit: Unit, files: Files, *, comments_continue: bool = False, run: bool = True) -> Service:
-    """Without `run`, files under /run count as absent, as they are after a reboot."""
+def load_service(unit: Unit) -> Service:
+    """As systemd loads it, before any environment file is read."""
     service = Service(unit)
     for file in unit.files:
         problem = _read_file(service, file) or file.fatal
         if problem:
             (service.faults if file.path == unit.path else service.cut_short).append(problem)
+    return service
+
+
+def resolve_service(unit: Unit, files: Files, *, comments_continue: bool = False, run: bool = True) -> Service:
+    """Without `run`, files under /run count as absent, as they are after a reboot."""
+    service = load_service(unit)
     # Files beat Environment= wherever the lines stand.
     for source in service.environment_files:
         _read_environment_file(service, source, files, comments_continue, run)

@@ -29,7 +29,8 @@ HANDLER_MISMATCH = Rule(
 CGROUPFS_UNDER_SYSTEMD = Rule(
     "cgroup.cgroupfs_under_systemd",
     "info",
-    "Both sides use cgroupfs on a systemd host, so two managers share one tree, which can be unstable under load.",
+    "Both sides use cgroupfs on a systemd host, so two managers share one tree, which can be unstable under load. "
+    "It is a warning when the kubelet's own files ask for systemd and the runtime's answer overrides them.",
     "Move both to systemd with `cgroup_driver`, after draining the node.",
     "drain",
 )
@@ -58,7 +59,15 @@ def drivers(node: Node) -> Iterator[Finding]:
             message = f"The handler {handler} uses {setting.explain()}, but the kubelet uses {kubelets.explain()}."
             fix = partial(align_drivers, node, driver=kubelets.value)
             yield HANDLER_MISMATCH.found(message, setting.origin, subject=handler, fix=fix)
-    if ours.value == "cgroupfs" and "kubelet" not in node.provisioner.supplies:
+    own = None if node.kubelet.embedded else node.kubelet.own_driver
+    if own and own.value == "systemd" and ours.value == "cgroupfs":
+        message = (
+            f"systemd at {own.origin} has no effect: the kubelet follows {runtime.name}, which uses {ours.explain()}."
+        )
+        yield CGROUPFS_UNDER_SYSTEMD.found(
+            message, ours.origin, fix=to_systemd, severity="warning", caused_by=_EXPLAINED_BY
+        )
+    elif ours.value == "cgroupfs" and "kubelet" not in node.provisioner.supplies:
         message = f"{runtime.name} and the kubelet agree on {ours.explain()}."
         yield CGROUPFS_UNDER_SYSTEMD.found(message, ours.origin, fix=to_systemd)
 

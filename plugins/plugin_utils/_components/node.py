@@ -10,6 +10,9 @@ from .base.daemon import Daemon
 from .base.machine import Machine
 from .base.provisioner import Part
 from .base.runtime import DRIVERS, Runtime
+from .cluster.identity import Identity
+from .cluster.static_pods import USUAL_FOLDER, StaticPod, read_static_pods
+from .cni.model import PodNetwork
 from .host.cloud_init import CloudInit
 from .kubelet.model import KUBEADM_ASKS_DOCKER_BEFORE, KUBEADM_WRITES_SYSTEMD_FROM, Kubelet
 from .runtimes import runtime_of
@@ -42,6 +45,26 @@ class Node(Machine):
     @property
     def has_placeholder_kubelet(self) -> bool:
         return self.provisioner.replaces_kubelet_unit and not self.kubelet.joined
+
+    @cached_property
+    def identity(self) -> Identity:
+        return Identity(self.kubelet)
+
+    @cached_property
+    def pod_network(self) -> PodNetwork | None:
+        """None without CNI, and for an embedded runtime, which brings its own plugins."""
+        runtime = self.known_runtime
+        if not runtime or runtime.embedded or any(each.unit.state != "loaded" for each in (runtime, self.kubelet)):
+            return None
+        settings = runtime.cni(self.kubelet)
+        return PodNetwork(self, settings) if settings else None
+
+    @cached_property
+    def static_pods(self) -> list[StaticPod]:
+        """Those in the usual folder while the kubelet names none. An embedded kubelet's are written at every start."""
+        if self.kubelet.embedded or self.kubelet.unit.state != "loaded":
+            return []
+        return read_static_pods(self.files, self.kubelet.static_pods or USUAL_FOLDER)
 
     @cached_property
     def cloud_init(self) -> CloudInit:

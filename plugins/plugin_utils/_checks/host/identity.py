@@ -1,12 +1,10 @@
-"""What makes a machine one node: credentials that must be valid on a node, and absent from an image."""
+"""What makes a machine one node: what must be absent from an image."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import partial
 
-from ....module_utils._collect import probes
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.findings import Finding, Rule
 from ....module_utils._core.origin import Origin
@@ -14,15 +12,6 @@ from ....module_utils._fs.snapshot import Snapshot
 from ..._components.base.provisioner import every_provisioner
 from ..._components.node import Node
 
-CERTIFICATE_EXPIRED = Rule(
-    "host.certificate_expired",
-    "error",
-    "The kubelet's client certificate has expired or is not yet valid, so the API server turns it away. "
-    "It is a warning while there is a bootstrap kubeconfig to get a new one with.",
-    "Check the clock. If it is right, make a new kubelet.conf with `kubeadm kubeconfig user`, or join the node again.",
-    "restart",
-    link="identity",
-)
 BAKED_MACHINE_ID = Rule(
     "host.baked_machine_id",
     "warning",
@@ -38,7 +27,6 @@ BAKED_CREDENTIALS = Rule(
     "Delete the file and revoke what it holds. `node_repair` does not, since its backup would keep a copy.",
     link="identity",
 )
-_BOOTSTRAP_KUBECONFIG = "/etc/kubernetes/bootstrap-kubelet.conf"
 MACHINE_IDS = ("/etc/machine-id", "/var/lib/dbus/machine-id")
 CREDENTIALS = """
 /etc/kubernetes/kubelet.conf /etc/kubernetes/bootstrap-kubelet.conf /etc/kubernetes/*admin.conf
@@ -46,18 +34,6 @@ CREDENTIALS = """
 """.split()
 CREDENTIALS += dict.fromkeys(pattern for each in every_provisioner() for pattern in each.credentials)
 PREFETCH = Paths(read=MACHINE_IDS, stat=CREDENTIALS)
-
-
-def certificate(node: Node) -> Iterator[Finding]:
-    found = node.fact(probes.CLIENT_CERTIFICATE) if node.options.purpose == "node" else None
-    if not found or found["not_before"] <= found["now"] <= found["not_after"]:
-        return
-    expired = found["now"] > found["not_after"]
-    verb, limit = ("expired on", found["not_after"]) if expired else ("is valid from", found["not_before"])
-    then, now = (f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC" for time in (limit, found["now"]))
-    message = f"The kubelet's client certificate {verb} {then}, and the clock says {now}."
-    severity = "warning" if node.files.exists(_BOOTSTRAP_KUBECONFIG) else "error"
-    yield CERTIFICATE_EXPIRED.found(message, Origin(found["path"]), severity=severity)
 
 
 def _empty(path: str, files: Snapshot) -> None:
@@ -80,4 +56,4 @@ def baked_identity(node: Node) -> Iterator[Finding]:
             yield BAKED_CREDENTIALS.found(f"{path} holds credentials, which every clone would share.", Origin(path))
 
 
-CHECKS = (certificate, baked_identity)
+CHECKS = (baked_identity,)

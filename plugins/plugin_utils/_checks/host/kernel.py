@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from ....module_utils._collect import probes
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._core.origin import Origin, Setting
+from ....module_utils._host.conf_files import conf_files
 from ..._components.host.prerequisites import SYSCTL_UNIT, in_container, sets_up_kernel, to_restart
 from ..._components.host.sysctl import BRIDGE_KEYS, FORWARDING, Sysctls, number, set_sysctl
 from ..._components.node import Node
@@ -16,7 +18,7 @@ FORWARDING_OFF = Rule(
     "host.forwarding_off",
     "error",
     "The boot leaves IPv4 forwarding off, so kubeadm's preflight fails and pods cannot reach other nodes. "
-    "It is a warning when no file turns it off, or when the runtime turns it on again.",
+    "It is a warning when no file mentions it, or when the runtime turns it on again.",
     "Set `net.ipv4.ip_forward = 1` in the file that is read last, with `node_repair` or the `image_prepare` role.",
     link="pod_network",
 )
@@ -33,6 +35,12 @@ KERNEL_DEFAULTS = Rule(
     "With `protectKernelDefaults` the kubelet does not set the kernel parameters it needs, and refuses other values.",
     "Set the parameter in /etc/sysctl.d, with `node_repair`.",
     link="kubelet",
+)
+UNREAD_SYSCTL_CONF = Rule(
+    "host.unread_sysctl_conf",
+    "warning",
+    "/etc/sysctl.conf sets parameters, and the boot does not read it. Debian 13 and Ubuntu 26.04 no longer link to it.",
+    "Move the lines to a file in /etc/sysctl.d whose name ends in .conf.",
 )
 SYSCTL_NOT_APPLIED = Rule(
     "host.sysctl_not_applied",
@@ -77,6 +85,33 @@ def _wrong(rule: Rule, node: Node, key: str, wanted: int, found: Setting | None,
     )
 
 
+def _never_forwards(node: Node) -> Finding:
+    finding = _wrong(FORWARDING_OFF, node, FORWARDING, 1, None, severity="warning")
+    written = Sysctls(node.files, [_LEGACY_FILE]).get(FORWARDING)
+    if not written or not written.value:
+        return finding
+    # Nothing else is meant to turn it on, and only a node that has joined gets past kubeadm's preflight without it.
+    message = f"{finding.message} {written.origin} sets it, and the boot does not read that file."
+    severity = "warning" if node.kubelet.joined else "error"
+    return replace(finding, message=message, severity=severity, path=_LEGACY_FILE, line=written.origin.line)
+
+
+def unread_parameters(node: Node) -> Iterator[Finding]:
+    if not node.kubelet.installed or "kernel" in node.provisioner.supplies:
+        return
+    read, legacy = Sysctls(node.files), Sysctls(node.files, [_LEGACY_FILE]).assignments
+    if not legacy or node.files.resolve(_LEGACY_FILE) in map(node.files.resolve, conf_files(node.files, "sysctl.d")):
+        return
+    given = {each.key: each.value for each in read.assignments} | dict.fromkeys([FORWARDING])
+    # Loading br_netfilter turns the bridge parameters on.
+    lost = [each for each in legacy if each.key not in given and not (each.key in BRIDGE_KEYS and each.value == "1")]
+    if lost:
+        names = ", ".join(each.key[:80] for each in lost[:5]) + (" and others" if lost[5:] else "")
+        yield UNREAD_SYSCTL_CONF.found(
+            f"The boot does not read {_LEGACY_FILE}, so it never sets {names}.", lost[0].origin
+        )
+
+
 def network_parameters(node: Node) -> Iterator[Finding | Unknown]:
     if not node.kubelet.installed:
         return
@@ -89,7 +124,7 @@ def network_parameters(node: Node) -> Iterator[Finding | Unknown]:
             FORWARDING_OFF, node, FORWARDING, 1, forwarding, severity="warning" if sets_up_kernel(node) else "error"
         )
     elif not forwarding and not sets_up_kernel(node) and not (in_container(node) and _now(node, FORWARDING)):
-        yield _wrong(FORWARDING_OFF, node, FORWARDING, 1, None, severity="warning")
+        yield _never_forwards(node)
     elif (legacy := Sysctls(node.files, [_LEGACY_FILE]).get(FORWARDING)) and legacy.value == 0:
         message = f"The boot turns forwarding on, but `sysctl --system` reads {_LEGACY_FILE} last and turns it off."
         yield FORWARDING_OFF.found(message, legacy.origin, severity="warning", subject=_LEGACY_FILE)
@@ -147,5 +182,5 @@ def running_parameters(node: Node) -> Iterator[Finding]:
             )
 
 
-CHECKS = (network_parameters, protected_parameters)
+CHECKS = (network_parameters, unread_parameters, protected_parameters)
 RUNNING_CHECKS = (running_parameters,)

@@ -4,21 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....module_utils._core.errors import FileProblem, Unreadable
 from ....module_utils._core.findings import Finding, Rule
-from ....module_utils._core.origin import Setting
-from ....module_utils._fs.files import is_under_run
-from ..._components.kubelet.model import Kubelet
 from ..._components.node import Node
 
-MISSING_FILE = Rule(
-    "kubelet.missing_file",
-    "error",
-    "The kubeconfig, client CA, serving certificate or credential provider configuration of a kubelet that has "
-    "joined is gone. A running kubelet may carry on, but it does not start again.",
-    "Restore the file or correct the path. Without its kubeconfig the node has to join again.",
-    "restart",
-)
 STANDALONE = Rule(
     "kubelet.standalone",
     "error",
@@ -47,36 +35,6 @@ _OWN_LABELS = {
         ("zone", "region"),
     ),
 }
-
-
-def _needed_files(kubelet: Kubelet) -> dict[str, Setting | None]:
-    bootstrap = kubelet.flags.value("bootstrap-kubeconfig")
-    can_bootstrap = bootstrap and kubelet.files.exists(bootstrap)
-    serving = {key: kubelet.setting(key) for key in ("tlsCertFile", "tlsPrivateKeyFile")}
-    return {
-        "--kubeconfig": None if can_bootstrap else kubelet.flags.setting("kubeconfig"),
-        "--image-credential-provider-config": kubelet.flags.setting("image-credential-provider-config"),
-        "clientCAFile": kubelet.setting("authentication", "x509", "clientCAFile"),
-        **(serving if all(each and each.value for each in serving.values()) else {}),
-    }
-
-
-def files(node: Node) -> Iterator[Finding]:
-    kubelet = node.kubelet
-    if kubelet.embedded or kubelet.unit.state != "loaded" or not kubelet.joined:
-        return
-    try:
-        needed = _needed_files(kubelet)
-    except Unreadable:
-        raise
-    except FileProblem:
-        return  # kubelet.broken_config says why.
-    for name, setting in needed.items():
-        path = str(setting.value) if setting else ""
-        made_at_boot = is_under_run(path) and not node.booted
-        if setting and path.startswith("/") and not made_at_boot and not node.files.exists(path):
-            message = f"The kubelet does not start without {path}, which {name} names."
-            yield MISSING_FILE.found(message, setting.origin, subject=name)
 
 
 def kubeconfig(node: Node) -> Iterator[Finding]:
@@ -109,4 +67,4 @@ def labels(node: Node) -> Iterator[Finding]:
             yield RESERVED_LABEL.found(message, flag.origin, subject=label)
 
 
-CHECKS = (files, kubeconfig, labels)
+CHECKS = (kubeconfig, labels)

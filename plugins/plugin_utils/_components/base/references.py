@@ -9,10 +9,10 @@ from typing import Literal
 
 from ....module_utils._collect.paths import Paths
 from ....module_utils._collect.probes import HELPER_VERSIONS
-from ....module_utils._core.errors import FileProblem, Unreadable
+from ....module_utils._core.errors import FileProblem, Undecidable, Unreadable
 from ....module_utils._core.origin import Origin
 from ....module_utils._core.version import Version, parse_version
-from ....module_utils._fs.files import Entry, Files
+from ....module_utils._fs.files import Entry, Files, is_under_run
 from ....module_utils._fs.outline import KEY_MARK
 from ....module_utils._fs.summary import OUTLINE, PEM, PROGRAM
 from ....module_utils._host.certificates import Certificate, find_certificates
@@ -70,11 +70,12 @@ class Target:
 
 
 def search_path(daemon: Daemon) -> tuple[str, ...]:
-    """Where it finds a program by name. The folder of a daemon outside systemd's PATH is usually added for it."""
-    given = daemon.launch.variables.get("PATH")
-    if given:
-        return tuple(folder for folder in given.value.text.split(":") if folder.startswith("/"))
-    return BINARY_FOLDERS if posixpath.dirname(daemon.launch.program) in BINARY_FOLDERS[6:] else SYSTEMD_PATH
+    """Where it finds a program by name. A system that keeps its daemons in /opt/bin has that on its PATH."""
+    given, sources = daemon.launch.variables.get("PATH"), daemon.service.environment_files
+    if given and not daemon.machine.booted and any(is_under_run(each.path) for each in sources):
+        raise Undecidable(f"the PATH of {daemon.unit.name} may come from a file that only a boot creates")
+    folders = tuple(each for each in given.value.text.split(":") if each.startswith("/")) if given else ()
+    return folders or (BINARY_FOLDERS if daemon.launch.program.startswith("/opt/bin/") else SYSTEMD_PATH)
 
 
 def follow(machine: Machine, reference: Reference) -> Target:

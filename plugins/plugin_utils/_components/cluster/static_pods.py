@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ....module_utils._collect.named import OUTLINES
+from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import FileProblem, Unreadable
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.files import Files
@@ -15,6 +17,8 @@ from ..._formats import yaml_file
 from ..._formats.document import Document
 
 MAX_MANIFESTS = 256
+USUAL_FOLDER = "/etc/kubernetes/manifests"
+PREFETCH = Paths(named=((OUTLINES, USUAL_FOLDER),))
 CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
 _Keys = tuple[str | int, ...]
 
@@ -35,14 +39,24 @@ class Container:
     # By the place in the container: the node's path, or None for another kind of volume.
     mounts: dict[str, str | None]
 
-    def on_node(self, path: str) -> str | None:
-        """Raises LookupError for a path that is in no volume."""
+    @property
+    def input_files(self) -> dict[str, Setting]:
+        """The flags that name a file to read."""
+        named = {name: given for name, given in self.flags.items() if given.value.startswith("/")}
+        return {name: given for name, given in named.items() if not name.endswith(("dir", "path", "log-file"))}
+
+    def _mount_of(self, path: str) -> str | None:
         covering = (place for place in self.mounts if f"{path}/".startswith(place.rstrip("/") + "/"))
-        place = max(covering, key=len, default=None)
-        if place is None:
-            raise LookupError(path)
-        source = self.mounts[place]
-        return source and posixpath.normpath(f"{source}/{path[len(place) :]}")
+        return max(covering, key=len, default=None)
+
+    def is_mounted(self, path: str) -> bool:
+        return self._mount_of(path) is not None
+
+    def on_node(self, path: str) -> str | None:
+        """None for a path that no hostPath gives."""
+        place = self._mount_of(path)
+        source = self.mounts[place] if place else None
+        return posixpath.normpath(f"{source}/{path[len(place) :]}") if place and source else None
 
 
 @dataclass(frozen=True)

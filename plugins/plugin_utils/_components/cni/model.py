@@ -60,7 +60,7 @@ class PodNetwork:
         return loads and all(follow(self.machine, each).is_usable for each in called)
 
     def reference(self, plugin: Plugin) -> Reference:
-        role = f"the CNI plugin that {plugin.caller} calls" if plugin.caller else "a CNI plugin"
+        role = f"a CNI plugin that {plugin.caller} calls" if plugin.caller else "a CNI plugin"
         return Reference(
             "program",
             plugin.type,
@@ -69,7 +69,6 @@ class PodNetwork:
             "no pod gets a network",
             link="pod_network",
             folders=self.settings.bin_dirs,
-            part="cni",
             takes_first_file=True,
         )
 

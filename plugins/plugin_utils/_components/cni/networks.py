@@ -30,6 +30,7 @@ class Plugin:
     origin: Origin
     # The plugin that runs this one; empty when the runtime does.
     caller: str = ""
+    masquerades: bool = False
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def _plugins(path: str, document: Document, keys: tuple[str | int, ...], caller:
     kind, origin = named()
     if not kind or not isinstance(kind, str):
         raise FileProblem(path, "a plugin has no `type`", origin.line)
-    yield Plugin(kind, origin, caller)
+    yield Plugin(kind, origin, caller, document.get((*keys, "ipMasq")) is True)
     ipam, ipam_origin = named("ipam")
     if kind == "flannel":
         delegate, delegate_origin = named("delegate")

@@ -1,10 +1,8 @@
-import base64
 import random
-import subprocess
-import time
 
 import pytest
 
+from tests.support.credentials import KEY, KUBECONFIG, RENEWED, certificate, from_file, inline, kubeconfig
 from tests.support.modules import LocalTransport, audit, ids, repair, rollback, run_module
 from tests.support.nodes import CONFIG_YAML, KUBELET_CONFIG, UNITS, booted, containerd_node, docker_node, enabled
 from tests.support.trees import PROGRAM, read_tree
@@ -195,26 +193,15 @@ def test_any_fstab_keeps_all_but_its_swap_options(tmp_path):
         assert [line.split()[3].endswith("noauto") for line in edited.splitlines()] == [k == "swap" for k in kinds]
 
 
-@pytest.fixture(scope="module")
-def key_pair():
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=n -days 30"
-    return subprocess.run(command.split(), check=True, capture_output=True, text=True).stdout
-
-
-@pytest.mark.parametrize("inline", [False, True])
-@pytest.mark.parametrize(("days", "words"), [(1, None), (31, "expired on"), (-1, "is valid from")])
-def test_the_kubelet_s_certificate(tmp_path, monkeypatch, key_pair, inline, days, words):
-    pem, kubeconfig = "/var/lib/kubelet/pki/kubelet-client-current.pem", "/etc/kubernetes/kubelet.conf"
-    user = (
-        f"client-certificate-data: {base64.b64encode(key_pair.encode()).decode()}"
-        if inline
-        else f"client-certificate: {pem}"
-    )
-    containerd_node(tmp_path, {pem: key_pair, kubeconfig: f"users:\n- user:\n    {user}\n"})
-    then = time.time() + days * 86400
-    monkeypatch.setattr(time, "time", lambda: then)
+@pytest.mark.parametrize("is_inline", [False, True])
+@pytest.mark.parametrize(
+    ("since", "until", "words"), [(-1, 29, ""), (-31, -1, "expired on"), (1, 31, "not valid until")]
+)
+def test_the_kubelet_s_certificate(tmp_path, is_inline, since, until, words):
+    pem = certificate(since=since, until=until) + KEY
+    containerd_node(tmp_path, {RENEWED: pem, KUBECONFIG: kubeconfig(inline(pem) if is_inline else from_file())})
     found = [(each["id"], each["path"], words in each["message"]) for each in audit(tmp_path)["findings"]]
-    assert found == ([("host.certificate_expired", kubeconfig if inline else pem, True)] if words else [])
+    assert found == ([("host.certificate_expired", KUBECONFIG if is_inline else RENEWED, True)] if words else [])
 
 
 def test_an_identity_in_an_image_is_found_and_never_repaired_unasked(tmp_path):

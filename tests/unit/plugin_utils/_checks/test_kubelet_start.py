@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.credentials import certificate
 from tests.support.modules import LocalTransport, audit, ids
 from tests.support.nodes import CONFIG_YAML, KUBELET_CONFIG, containerd_node
 
@@ -22,7 +23,7 @@ def test_a_file_that_the_next_start_needs_is_gone(tmp_path, files):
 
 def test_the_usual_ca_takes_no_further_round_trip(tmp_path):
     transport = LocalTransport()
-    assert ids(audit(containerd_node(tmp_path, WITH_CA | {CA: ""}), transport=transport)) == []
+    assert ids(audit(containerd_node(tmp_path, WITH_CA | {CA: certificate("ca")}), transport=transport)) == []
     assert transport.calls == ["_collect"]
 
 

@@ -1,0 +1,1 @@
+"""What ties a node to its cluster."""

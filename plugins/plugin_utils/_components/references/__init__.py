@@ -1,0 +1,1 @@
+"""Everything that the settings of a node name."""
