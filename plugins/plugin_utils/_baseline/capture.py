@@ -20,7 +20,9 @@ from .._components.host.cloud_init import FINAL_STAGE
 from .._components.kubelet.model import Kubelet
 from .._components.node import Node
 from .._components.runtimes import CRI_RUNTIMES
+from .._secrets.unit_files import CARRIES_FLAGS
 from .model import DEFAULT, Baseline, BootUnit, Program, Value
+from .sections import SECTIONS
 from .values import is_per_machine, storable_name, storable_value
 
 T = TypeVar("T")
@@ -29,7 +31,6 @@ _BOOT_UNITS = ("cloud-config.service", FINAL_STAGE, KUBEADM_UNIT, GATE_UNIT, "ne
 _UNIT_KEYS = "Type Restart KillMode Delegate Slice OOMScoreAdjust LimitNOFILE LimitNPROC LimitMEMLOCK TasksMax".split()
 # How many numbers name a release. The rest change with every security update and decide nothing.
 _SYSTEM_VERSIONS = {"systemd": 1, "cloud_init": 2}
-_CARRIES_FLAGS = re.compile(r".*(?:ARGS|OPTS|OPTIONS)")
 
 
 def capture(node: Node) -> Baseline:
@@ -57,7 +58,8 @@ class _Capture:
             self._known("cgroup_mode", lambda: _value(node.cgroup_mode)),
             {name: self._program(daemon) for name, daemon in daemons.items()},
             self._known("boot", lambda: _boot(node, [daemon.unit.name for daemon in daemons.values()])),
-            tuple(self.unknown),
+            {name: self._section(name) for name in SECTIONS},
+            unknown=tuple(self.unknown),
         )
 
     def _known(self, what: str, value: Callable[[], T]) -> T | None:
@@ -66,6 +68,9 @@ class _Capture:
         except NodereadyError as error:
             self.unknown.append(Unknown(f"drift.{what}", str(error)))
             return None
+
+    def _section(self, name: str) -> dict[str, Value] | None:
+        return self._known(name, lambda: {key: _value(setting) for key, setting in SECTIONS[name](self.node)})
 
     def _version(self, daemon: Daemon) -> str | None:
         return self._known(f"{daemon.name}.version", lambda: str(daemon.require_version()))
@@ -109,7 +114,7 @@ def _reads(daemon: Daemon) -> list[str]:
     found = {path for path in daemon.sources if daemon.files.exists(path)}
     for path in (path for source in service.environment_files for path in daemon.files.glob(source.path)):
         names = {name for name, variable in assigned if variable.origin.path == path}
-        if names & expanded or not any(map(_CARRIES_FLAGS.fullmatch, names)):
+        if names & expanded or not any(map(CARRIES_FLAGS.fullmatch, names)):
             found.add(path)
     return sorted(path for path in found if not is_under_run(path))
 
@@ -117,7 +122,7 @@ def _reads(daemon: Daemon) -> list[str]:
 def _settings(daemon: Daemon) -> dict[str, Value]:
     own = daemon.settings if isinstance(daemon, Runtime | Kubelet) else {}
     return {
-        storable_name(name): _value(Setting(storable_value(name, setting.value), setting.origin))
+        storable_name(name): _value(Setting(storable_value(daemon.key, name, setting.value), setting.origin))
         for name, setting in (*own.items(), *_unit_settings(daemon))
         if not is_per_machine(name)
     }
@@ -132,7 +137,7 @@ def _unit_settings(daemon: Daemon) -> Iterator[tuple[str, Setting]]:
             yield f"unit.{key}", Setting(directive.value if switch is None else switch, directive.origin)
     expanded = _expanded(daemon.service)
     for name, variable in daemon.service.variables.items():
-        if variable.value.text and name not in expanded and not _CARRIES_FLAGS.fullmatch(name):
+        if variable.value.text and name not in expanded and not CARRIES_FLAGS.fullmatch(name):
             yield f"environment.{name}", Setting(variable.value.text, variable.origin)
 
 

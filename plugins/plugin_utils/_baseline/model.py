@@ -10,6 +10,8 @@ from ...module_utils._core.findings import Unknown
 from ...module_utils._core.origin import Origin
 
 DEFAULT = "default"
+# Format 1 had no sections, and hid most values.
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -47,5 +49,7 @@ class Baseline:
     cgroup_mode: Value | None
     programs: Mapping[str, Program]
     boot: Mapping[str, BootUnit] | None
+    sections: Mapping[str, Mapping[str, Value] | None]
+    format: int = FORMAT
     # Why each None is one. Never stored.
     unknown: tuple[Unknown, ...] = field(default=(), compare=False)

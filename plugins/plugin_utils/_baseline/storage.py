@@ -10,12 +10,11 @@ from typing import Any, TypeVar
 
 from ...module_utils._apply.atomic import save
 from ...module_utils._core.errors import FileProblem
-from .model import Baseline, BootUnit, Program, Value
+from .model import FORMAT, Baseline, BootUnit, Program, Value
 
 T = TypeVar("T")
 
 KIND = "nodeready.k8s baseline"
-FORMAT = 1
 MAX_BYTES = 16 * 1024 * 1024
 
 
@@ -23,7 +22,7 @@ def dumps(baseline: Baseline) -> str:
     def stored(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         return {name: value for name, value in pairs if name not in ("line", "unknown")}
 
-    data = {"kind": KIND, "format": FORMAT, **asdict(baseline, dict_factory=stored)}
+    data = {"kind": KIND, **asdict(baseline, dict_factory=stored)}
     return json.dumps(data, indent=2, sort_keys=True) + "\n"
 
 
@@ -92,11 +91,12 @@ def _program(data: Any) -> Program:
 
 
 def _baseline(data: Mapping[str, Any]) -> Baseline:
-    _typed(data["format"], int)
     return Baseline(
         _each(lambda version: _optional(_text, version))(data["versions"]),
         _optional(_text, data["runtime"]),
         _optional(_value, data["cgroup_mode"]),
         _each(_program)(data["programs"]),
         _optional(_each(lambda unit: BootUnit(_typed(unit["starts"], bool), _texts(unit["after"]))), data["boot"]),
+        _each(lambda section: _optional(_each(_value), section))(data.get("sections", {})),
+        _typed(data["format"], int),
     )

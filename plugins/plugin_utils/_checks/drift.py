@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import SEVERITIES, Finding, Rule, Unknown
 from ...module_utils._core.origin import Origin
-from ...module_utils._secrets.redact import HIDDEN
+from ...module_utils._secrets.words import HIDDEN
+from .._baseline.meaning import same_as_in_format_1, same_meaning
 from .._baseline.model import DEFAULT, Baseline, BootUnit, Program, Value
 from .._baseline.values import squeezed
 
@@ -53,12 +54,29 @@ SETTING = Rule(
     "Effective settings changed or come from another file. Those that do not decide a boot or a join are only advice.",
     _ACCEPT,
 )
+SWAP = Rule("drift.swap", "warning", "The boot turns on other swap than it did.", _ACCEPT)
+SYSCTL = Rule(
+    "drift.sysctl",
+    "warning",
+    "A kernel parameter is no longer set, or has another value. One that is new is only advice.",
+    _ACCEPT,
+)
+KERNEL_MODULES = Rule(
+    "drift.kernel_modules", "warning", "The boot no longer loads a kernel module. A new one is only advice.", _ACCEPT
+)
+# For each of a baseline's sections: its rule, how a message begins, and whether something new in it is serious.
+_SECTIONS = {
+    "swap": (SWAP, "The swap at boot", True),
+    "sysctl": (SYSCTL, "Kernel parameters", False),
+    "kernel_modules": (KERNEL_MODULES, "The kernel modules at boot", False),
+}
 _RANK = [rule.id for rule in (DRIVER, UNREADABLE, CGROUP_MODE, RUNTIME, CONFIG_FILES, BOOT, VERSION, SETTING)]
+_RANK += [rule.id for rule, _, _ in _SECTIONS.values()]
 
 _DECIDES_A_BOOT = re.compile(
     r"cgroup|runtime|sandbox|pause|podinfra|snapshotter|storagedriver|plugins$|featuregates|swap|resolvconf|dns|cni"
     r"|address$|listen$|hosts$|root(?:dir)?$|config(?:dir|file|path)?$|proxy$|registr|liverestore|iptables|bridge"
-    r"|^auth|^unit\."
+    r"|^auth|^unit\.|tls|^bip|hairpin|reserved"
 )
 _SETTINGS_SHOWN = 12
 # The same stage under its name from cloud-init 24.3.
@@ -75,6 +93,7 @@ def compare(old: Baseline, new: Baseline) -> tuple[list[Finding], list[Unknown]]
         findings += _boot(old.boot, new.boot)
     for name in sorted(old.programs.keys() & new.programs.keys()):
         findings += _program(name, old, new)
+    findings += _sections(old, new)
     findings.sort(key=lambda each: (-SEVERITIES.index(each.severity), _RANK.index(each.id)))
     was, now = _aspects(old), _aspects(new)
     unrecorded = [
@@ -88,7 +107,7 @@ def compare(old: Baseline, new: Baseline) -> tuple[list[Finding], list[Unknown]]
 
 
 def _aspects(baseline: Baseline) -> dict[str, Any]:
-    found: dict[str, Any] = {"cgroup_mode": baseline.cgroup_mode, "boot": baseline.boot}
+    found: dict[str, Any] = {"cgroup_mode": baseline.cgroup_mode, "boot": baseline.boot, **baseline.sections}
     for name, program in baseline.programs.items():
         found[f"{name}.version"] = baseline.versions.get(name)
         found |= {f"{name}.{part}": getattr(program, part) for part in ("settings", "cgroup_driver", "reads")}
@@ -166,7 +185,17 @@ def _program(name: str, old: Baseline, new: Baseline) -> Iterator[Finding]:
     elif reads:
         yield CONFIG_FILES.found(f"{title} {' and '.join(reads)}.", Origin([*gained, *lost][0]), subject=name)
     if was.settings is not None and now.settings is not None:
-        yield from _settings(title, was.settings, now.settings)
+        same = same_as_in_format_1 if old.format == 1 else same_meaning
+        changes = _changes(was.settings, now.settings, same, lambda key: bool(_DECIDES_A_BOOT.search(squeezed(key))))
+        yield from _by_file(SETTING, f"{title}'s settings", title, changes)
+
+
+def _sections(old: Baseline, new: Baseline) -> Iterator[Finding]:
+    for name, (rule, title, new_is_serious) in _SECTIONS.items():
+        was, now = old.sections.get(name), new.sections.get(name)
+        if was is not None and now is not None:
+            serious = {*was, *(now if new_is_serious else ())}
+            yield from _by_file(rule, title, name, _changes(was, now, same_meaning, serious.__contains__))
 
 
 def _files(old: Program, new: Program) -> list[str]:
@@ -184,24 +213,40 @@ def _other_side(name: str, old: Baseline, new: Baseline) -> tuple[str, bool]:
     return f"; {'the kubelet' if other == 'kubelet' else other} {verb} {now.value}", now.value == ours.value
 
 
-def _settings(title: str, old: Mapping[str, Value], new: Mapping[str, Value]) -> Iterator[Finding]:
-    """One finding for each file, which is what a waiver can name."""
-    by_file: dict[str, list[tuple[bool, str, Value]]] = {}
+class _Change(NamedTuple):
+    is_serious: bool
+    text: str
+    value: Value
+
+
+def _changes(
+    old: Mapping[str, Value],
+    new: Mapping[str, Value],
+    same: Callable[[str, Any, Any], bool],
+    is_serious: Callable[[str], bool],
+) -> Iterator[_Change]:
     for name in sorted({*old, *new}):
         was, now = old.get(name), new.get(name)
-        if was and now and _shown(was) == _shown(now):
+        if was and now and same(name, was.value, now.value):
             if was.origin != now.origin:
-                by_file.setdefault(now.origin, []).append((False, f"{name} is set here, not in {was.origin}", now))
+                yield _Change(False, f"{name} is set here, not in {was.origin}", now)
         elif value := now or was:
-            change = f"{name} went from {_shown(was)} to {_shown(now)}"
-            by_file.setdefault(value.origin, []).append((bool(_DECIDES_A_BOOT.search(squeezed(name))), change, value))
-    for path, changes in sorted(by_file.items()):
-        changes.sort(key=lambda change: not change[0])
-        texts = [text for _, text, _ in changes[:_SETTINGS_SHOWN]]
-        texts += [f"and {len(changes) - len(texts)} more"] if changes[_SETTINGS_SHOWN:] else []
-        grave, _, first = changes[0]
-        message = f"{title}'s settings changed in {path}: {'; '.join(texts)}."
-        yield SETTING.found(message, first.place, subject=title, severity="warning" if grave else "info")
+            yield _Change(is_serious(name), f"{name} went from {_shown(was)} to {_shown(now)}", value)
+
+
+def _by_file(rule: Rule, title: str, subject: str, changes: Iterator[_Change]) -> Iterator[Finding]:
+    """One finding for each file, which is what a waiver can name."""
+    by_file: dict[str, list[_Change]] = {}
+    for change in sorted(changes, key=lambda change: not change.is_serious):
+        by_file.setdefault(change.value.origin, []).append(change)
+    for path, own in sorted(by_file.items()):
+        texts = [change.text for change in own[:_SETTINGS_SHOWN]]
+        texts += [f"and {len(own) - len(texts)} more"] if own[_SETTINGS_SHOWN:] else []
+        message, severity = (
+            f"{title} changed in {path}: {'; '.join(texts)}.",
+            "warning" if own[0].is_serious else "info",
+        )
+        yield rule.found(message, own[0].value.place, subject=subject, severity=severity)
 
 
 def _shown(value: Value | None) -> str:

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
@@ -199,7 +200,7 @@ def test_two_nodes_that_differ_only_in_secrets_give_the_same_bytes(tmp_path, oth
         assert "CANARY" not in json.dumps(result)
     assert texts[0] == texts[1]
     assert "auth.password" in texts[0]
-    assert "https://m.example" in texts[0]
+    assert "@m.example" in texts[0]
 
 
 def test_no_text_under_an_unknown_name_is_stored():
@@ -207,8 +208,8 @@ def test_no_text_under_an_unknown_name_is_stored():
     for _ in range(500):
         secret = "".join(generator.choices("abcXYZ019_/+=.:@-", k=generator.randint(8, 40)))
         for value in (secret, [secret], [{"a": secret}], str(generator.randrange(1000, 10**9))):
-            assert storable_value("plugins.other.thing", value) == "********"
-        assert secret not in storable_value("registry-mirrors", f"https://user:{secret}@host")
+            assert set(re.findall(r"\w+", str(storable_value("containerd", "plugins.other.thing", value)))) <= {"a"}
+        assert secret not in storable_value("docker", "registry-mirrors", f"https://user:{secret}@host")
         assert storable_name(f"--flag {secret}") == "--flag"
 
 
@@ -236,7 +237,7 @@ def test_a_missing_baseline_is_never_a_pass(tmp_path, path):
     [
         ('{\n<<<<<<< HEAD\n"a": 1}', "other.json:2: it is not JSON"),
         ('{"name": "a package.json"}', "not a baseline"),
-        ('{"kind": "nodeready.k8s baseline", "format": 2}', "format 2"),
+        ('{"kind": "nodeready.k8s baseline", "format": 3}', "format 3"),
         ('{"kind": "nodeready.k8s baseline", "format": 1, "versions": []}', "damaged"),
         ("[" * 100_000, "not JSON"),
     ],

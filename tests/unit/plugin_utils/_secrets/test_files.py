@@ -171,7 +171,8 @@ PUBLIC = {
     "netplan": ["nameservers: {addresses: [192.0.2.53, '2001:db8::53'], search: [corp]}"],
     "unit": [
         "OOMScoreAdjust=-999\nLimitNOFILE=1048576\nExecStart=\nEnvironmentFile=-/etc/default/kubelet",
-        "ExecStart=/usr/sbin/dockerd -H fd:// --exec-opt native.cgroupdriver=systemd --log-opt max-size=20m $DOCKER_OPTS",
+        "ExecStart=/usr/sbin/dockerd -H fd:// --exec-opt native.cgroupdriver=systemd $DOCKER_OPTS",
+        "ExecStart=/usr/sbin/dockerd --log-opt max-size=20m",
         "ExecStart=/usr/bin/kubelet \\\n  --kubeconfig=/etc/kubernetes/kubelet.conf \\\n  --misspelt-flag=true",
         "ExecStartPre=-/sbin/modprobe overlay",
         'Environment="KUBELET_CONFIG_ARGS=--config=/var/lib/kubelet/config.yaml --node-labels=a=b"',
