@@ -36,15 +36,20 @@ unit-3.8:
 docs: setup
 	$(RUN) scripts/findings_reference.py
 
+# Beside the oldest, the newest and the one in .venv.
+CORES_BETWEEN := 2.20 2.21
+
 compat-setup:
 	@scripts/make-venv .venv-oldest requirements/oldest.txt $(PYTHON)
-	@python=$$(scripts/find-python 3.13) && scripts/make-venv .venv-newest requirements/newest.txt "$$python"
+	@python=$$(scripts/find-python 3.13) && scripts/make-venv .venv-newest requirements/newest.txt "$$python" && \
+	  for core in $(CORES_BETWEEN); do scripts/make-venv .venv-$$core requirements/ansible-$$core.txt "$$python" || exit; done
 
-# The playbook tests on the oldest and the newest ansible-core.
+# The playbook tests on the oldest and the newest ansible-core, and our use of its internals on every one.
 compat: compat-setup
 	for venv in .venv-oldest .venv-newest; do \
 	  PATH="$(CURDIR)/$$venv/bin:$$PATH" pytest -q -n auto --dist loadfile tests/playbooks || exit; \
 	done
+	for core in $(CORES_BETWEEN); do .venv-$$core/bin/pytest -q tests/playbooks/test_ansible_internals.py || exit; done
 
 # The tarball in build/, installed and judged as Galaxy and its documentation site would.
 package: setup

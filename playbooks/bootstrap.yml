@@ -1,6 +1,6 @@
 ---
 - name: Bootstrap a cluster with kubeadm
-  hosts: "{{ nodeready_hosts | default('all') }}"
+  hosts: "{{ lookup('nodeready.k8s._hosts', nodeready_hosts | default('all')) }}"
   become: "{{ nodeready_become | default(true) | bool }}"
   gather_facts: false
   roles:

@@ -1,6 +1,6 @@
 ---
 - name: Prepare node images
-  hosts: "{{ nodeready_hosts | default('all') }}"
+  hosts: "{{ lookup('nodeready.k8s._hosts', nodeready_hosts | default('all')) }}"
   gather_facts: false
   become: "{{ nodeready_become | default(true) | bool }}"
   roles:

@@ -1,13 +1,18 @@
 ---
 - name: Merge the reports of several audits
-  hosts: localhost
+  hosts: "{{ lookup('nodeready.k8s._hosts', 'localhost') }}"
   gather_facts: false
   become: false
   tasks:
+    - name: Refuse misspelt variables
+      nodeready.k8s._variables:
+
     - name: Write the report
       nodeready.k8s._report:
         merge: "{{ nodeready_reports | default([]) }}"
-        expected: "{{ query('ansible.builtin.inventory_hostnames', nodeready_hosts | default('all')) }}"
+        expected: >-
+          {{ query('ansible.builtin.inventory_hostnames',
+                   lookup('nodeready.k8s._hosts', nodeready_hosts, limited=false) if nodeready_hosts is defined else 'all') }}
         directory: "{{ nodeready_report_dir | default('nodeready-report') }}"
         fail_on: "{{ nodeready_fail_on | default('error') }}"
         publish: "{{ nodeready_report_publish | default(false) }}"

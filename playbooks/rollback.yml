@@ -1,6 +1,6 @@
 ---
 - name: Undo a repair
-  hosts: "{{ nodeready_hosts | default('all') }}"
+  hosts: "{{ lookup('nodeready.k8s._hosts', nodeready_hosts | default('all')) }}"
   gather_facts: false
   strategy: ansible.builtin.linear
   become: "{{ nodeready_become | default(true) | bool }}"

@@ -10,6 +10,7 @@ from ..module_utils._core.errors import NodereadyError
 from ..modules._remediate import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._ansible.declared import DeclaringAction
+from ..plugin_utils._ansible.internals import abandon_temporary_files, extra_variables
 from ..plugin_utils._operations.remediate import remediate
 from ..plugin_utils._rollout.outcome import Unreachable
 
@@ -18,12 +19,15 @@ class ActionModule(DeclaringAction):
     SPEC = argument_spec(DOCUMENTATION)
     perform = staticmethod(remediate)
 
+    def completed(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return super().completed(arguments) | {"typed": list(extra_variables(self)) if arguments["plan"] else []}
+
     def _transport(self, module: str, request: dict[str, Any]) -> dict[str, Any]:
         """Ansible would drop an unreachable host from the play, and go on to the next batch without it."""
         try:
             return super()._transport(module, request)
         except AnsibleConnectionFailure as error:
-            self._connection._shell.tmpdir = None  # It cannot be cleaned up either.
+            abandon_temporary_files(self)
             said = " ".join(str(error).split())[-300:]
             raise Unreachable(f"the connection to {self._task.delegate_to or 'it'} failed: {said}") from None
         except AnsibleError as error:  # Such as a missing sudo password.

@@ -10,10 +10,11 @@ from ..module_utils._core.errors import NodereadyError
 from ..modules._report import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._ansible.display import show
+from ..plugin_utils._ansible.internals import untemplated_variables
+from ..plugin_utils._ansible.playbook import invocation_of, plain
 from ..plugin_utils._report.command import CARRIED_VARIABLES
 from ..plugin_utils._report.files import write_report
 from ..plugin_utils._report.host import Host, host_from_result
-from ..plugin_utils._report.playbook import invocation_of, plain
 from ..plugin_utils._report.report import Report, in_natural_order
 from ..plugin_utils._report.slices import as_variable, from_files, from_variables, merge_hosts, merge_invocations
 from ..plugin_utils._report.summary import summary_lines
@@ -21,9 +22,8 @@ from ..plugin_utils._report.summary import summary_lines
 
 def _registered(name: str, task_vars: dict[str, Any]) -> list[Host]:
     """Reads each host's result once and untemplated, so the cost is linear and a node's text stays text."""
-    variables_of = task_vars["hostvars"].raw_get
     hosts = plain(task_vars["ansible_play_hosts_all"])
-    return [host_from_result(host, plain(variables_of(host).get(name))) for host in hosts]
+    return [host_from_result(host, plain(untemplated_variables(task_vars, host).get(name))) for host in hosts]
 
 
 class ActionModule(ActionBase):
@@ -50,7 +50,7 @@ class ActionModule(ActionBase):
         return result
 
     def _gather(self, arguments: dict[str, Any], task_vars: dict[str, Any]) -> Report:
-        invocation = invocation_of(self._loader, task_vars, CARRIED_VARIABLES)
+        invocation = invocation_of(self, task_vars, CARRIED_VARIABLES)
         if arguments["merge"] is not None:
             parts = [*from_files(arguments["merge"]), *from_variables(task_vars)]
             if not parts:

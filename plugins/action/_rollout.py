@@ -10,9 +10,10 @@ from ansible.utils.display import Display
 from ..module_utils._core.errors import NodereadyError
 from ..modules._rollout import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
+from ..plugin_utils._ansible.internals import strategy_of
+from ..plugin_utils._ansible.playbook import invocation_of, plain
 from ..plugin_utils._operations.rollout import report_batch, schedule
 from ..plugin_utils._report.command import UNDO_VARIABLES
-from ..plugin_utils._report.playbook import invocation_of, plain
 from ..plugin_utils._rollout.job import FAILED, Host
 
 _STATE = "nodeready_remediation"
@@ -29,7 +30,7 @@ class ActionModule(ActionBase):
         hosts = self._hosts(task_vars or {})
         try:
             if arguments["step"] == "report":
-                result = report_batch(hosts, arguments, invocation_of(self._loader, task_vars or {}, UNDO_VARIABLES))
+                result = report_batch(hosts, arguments, invocation_of(self, task_vars or {}, UNDO_VARIABLES))
             else:
                 self._require_lockstep()
                 result = schedule(hosts, arguments, check_mode=bool(self._task.check_mode))
@@ -50,6 +51,6 @@ class ActionModule(ActionBase):
         }
 
     def _require_lockstep(self) -> None:
-        strategy = str(self._task.get_play().strategy)
+        strategy = strategy_of(self)
         if strategy.endswith(("free", "host_pinned")):
             raise NodereadyError(f"the strategy {strategy} would let batches overlap; use `strategy: linear`")

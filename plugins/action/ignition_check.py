@@ -9,6 +9,10 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils._core.errors import NodereadyError
+from ..plugin_utils._ansible.internals import temporary_files
+from ..plugin_utils._input.arguments import require_root
+
 
 class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -25,6 +29,8 @@ class ActionModule(ActionBase):
         if arguments.get("sources") == "{}":
             del arguments["sources"]
         try:
-            return result | self._execute_module("nodeready.k8s.ignition_check", arguments, task_vars=task_vars)  # type: ignore[no-any-return]
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+            require_root(arguments)
+            with temporary_files(self):
+                return result | self._execute_module("nodeready.k8s.ignition_check", arguments, task_vars=task_vars)  # type: ignore[no-any-return]
+        except NodereadyError as error:
+            return {**result, "failed": True, "msg": str(error)}

@@ -30,6 +30,7 @@ options:
   run: {description: The run's label., type: str, default: ""}
   rollback: {description: Whether to undo that run., type: bool, default: false}
   plan: {description: A saved plan to apply., type: str, default: ""}
+  typed: {description: The variables that came from -e. The action fills it in., type: list, elements: str, default: []}
   only: {description: Ids or families to repair., type: list, elements: str, default: []}
   skip: {description: Ids or families to leave., type: list, elements: str, default: []}
   allow_disruption: {description: The most that is allowed., type: str, choices: [none, restart, drain], default: none}

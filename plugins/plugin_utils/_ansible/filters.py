@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from ansible.errors import AnsibleFilterError
+from ansible.errors import AnsibleError
 from ansible.module_utils.parsing.convert_bool import boolean
 from jinja2 import Undefined
 
 from ...module_utils._core.errors import NodereadyError
+from .internals import is_vaulted
 
 
 @contextmanager
@@ -19,12 +20,12 @@ def reported(name: str) -> Iterator[None]:
     try:
         yield
     except NodereadyError as error:
-        raise AnsibleFilterError(f"nodeready.k8s.{name}: {error}") from None
+        raise AnsibleError(f"nodeready.k8s.{name}: {error}") from None
 
 
 def as_text(name: str, value: Any) -> str:
     # str() raises for an undefined variable, and reads a vaulted one.
-    if isinstance(value, (str, Undefined)) or getattr(value, "__ENCRYPTED__", False):
+    if isinstance(value, (str, Undefined)) or is_vaulted(value):
         return str(value)
     raise NodereadyError(f"{name} must be text")
 

@@ -17,8 +17,12 @@ _FOLDERS = (importlib.import_module(f"{__name__.rpartition('.')[0]}.{name}.runti
 CRI_RUNTIMES: list[type[Runtime]] = [kind for each in _FOLDERS for kind in each.MODELS if kind.protocol == "cri"]
 
 
+class NoRuntime(Undecidable):
+    """There is none, or none that we know."""
+
+
 def runtime_of(kubelet: Kubelet) -> Runtime:
-    """Raises Undecidable when there is none, or none that we know."""
+    """Raises NoRuntime, or Undecidable when the kubelet does not tell."""
     machine = kubelet.machine
     if machine.provisioner.runtime_class:
         return machine.provisioner.runtime_class(machine)
@@ -49,7 +53,7 @@ def _serving(machine: Machine, socket: str) -> Runtime:
     found = next(by_name, None) or next(by_socket, None)
     if found is None:
         shown = socket.rpartition("@")[2]  # A URL may hold a password.
-        raise Undecidable(f"the kubelet's endpoint {shown} belongs to no runtime that we know")
+        raise NoRuntime(f"the kubelet's endpoint {shown} belongs to no runtime that we know")
     return found
 
 
@@ -60,5 +64,5 @@ def _likeliest(machine: Machine) -> Runtime:
         candidates.insert(0, Docker(machine))
     present = [each for each in candidates if all(daemon.unit.state == "loaded" for daemon in each.daemons)]
     if not present:
-        raise Undecidable("no container runtime that this kubelet can use is installed")
+        raise NoRuntime("no container runtime that this kubelet can use is installed")
     return next((each for each in present if each.enabled), present[0])

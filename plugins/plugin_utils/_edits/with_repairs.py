@@ -23,7 +23,7 @@ def plan_changes(node: Node, compared: Sequence[Comparison], selection: Selectio
         if any(each in (DIFFERS.id, "settings") for each in selection.only):
             raise Refusal("nodeready_only asks for the declared settings, but this host has no nodeready_settings")
         return plan_repair(node, selection, verdict)
-    reasons = {each.item.number: _why_not(each, selection) for each in compared}
+    reasons = {each.item.number: _why_not(each, selection, node) for each in compared}
     items = [each.item for each in compared if not reasons[each.item.number]]
     start, first = _declared_plan(node, items, selection, verdict)
     held = [each.item for each in compared if known(partial(each.item.holds, start.after))]
@@ -58,13 +58,15 @@ def try_changes(node: Node, compared: Sequence[Comparison], selection: Selection
         return replace(repair, refused=(*refused, *repair.refused))
 
 
-def _why_not(compared: Comparison, selection: Selection) -> str:
+def _why_not(compared: Comparison, selection: Selection, node: Node) -> str:
     stand_in = DIFFERS.found("")
     if names(selection.skip, stand_in):
         return "it is in `skip`"
     if selection.only and not names(selection.only, stand_in):
         return "it is not in `only`"
-    return "it is waived" if any(map(selection.is_waived, compared.findings)) else ""
+    if any(map(selection.is_waived, compared.findings)):
+        return "it is waived"
+    return next(filter(None, (selection.waivers.doubt(each, node.files) for each in compared.findings)), "")
 
 
 def _declared_plan(

@@ -11,6 +11,7 @@ from ...module_utils._fs.diff import diff_of
 from .._checks.links import link_of
 from .._checks.runner import Verdict, run_checks, running_verdict
 from .._components.node import Node
+from .._components.releases import upgraded, upgrades
 from .._edits.compare import compare, with_comparisons
 from .._edits.declared import Item, declared_in
 from .._edits.with_repairs import plan_changes, try_changes
@@ -52,8 +53,8 @@ def audit_node(node: Node, arguments: Mapping[str, Any]) -> dict[str, Any]:
     verdict = with_comparisons(checked, compared)
     # `repairable` is a promise, so it rests on a trial of the repair, as if the node were drained.
     asked = [finding.id for finding in verdict.findings if finding.severity != "info" and not finding.on_request]
-    selection = Selection(asked or ["none"], (), "drain", lambda f: bool(waivers.holding(f)))
-    trial = try_changes(node, compared, selection, checked)
+    selection = Selection(asked or ["none"], (), "drain", waivers)
+    trial = try_changes(node, compared, selection, run_checks(node, running=False) if upgrades(node) else checked)
     refused = {finding.key: reason for finding, reason in trial.refused}
     findings = tuple(_as_refused(each, refused[each.key]) if each.key in refused else each for each in verdict.findings)
     proposal = {
@@ -62,7 +63,7 @@ def audit_node(node: Node, arguments: Mapping[str, Any]) -> dict[str, Any]:
         "disruption": trial.plan.disruption if trial.plan.changed_paths else "none",
         "restart_required": trial.plan.restart_required if trial.plan.changed_paths else [],
     }
-    verdict = replace(verdict, findings=findings)
+    node, verdict = upgraded(node), replace(verdict, findings=findings)
     if user_data is not None:
         node, verdict = after_user_data(node, verdict, user_data)
     return {

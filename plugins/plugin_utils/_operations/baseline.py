@@ -10,11 +10,16 @@ from ...module_utils._core.errors import FileProblem, NodereadyError
 from ...module_utils._core.findings import Unknown
 from .._baseline import storage
 from .._baseline.capture import capture
+from .._baseline.model import Baseline
 from .._checks.drift import compare
+from .._checks.host.presence import NOT_INSTALLED, NOT_SEEN
 from .._checks.runner import Verdict
+from .._components.node import Node
+from .._components.releases import as_assumed
 from .._plan.waivers import Waivers
 from .._session.session import Session
 from .audit import describe_findings
+from .judged import require_none_of
 
 
 def node_baseline(session: Session) -> dict[str, Any]:
@@ -27,7 +32,14 @@ def node_baseline(session: Session) -> dict[str, Any]:
     comparing = arguments["state"] == "compared"
     if comparing and old is None and arguments["missing"] == "fail":
         raise FileProblem(str(path), "there is no baseline to compare with; record one first")
-    new = session.examine(capture)
+
+    def look(node: Node) -> Baseline:
+        # A base image has no kubelet yet, but one without must not replace the baseline of a node.
+        replaces_node = not comparing and old is not None and old.runtime is not None and "kubelet" in old.programs
+        require_none_of((*NOT_SEEN, *NOT_INSTALLED) if replaces_node else NOT_SEEN, node, waivers)
+        return capture(as_assumed(node))
+
+    new = session.examine(look)
     findings, unknown = compare(old, new) if old else ([], list(new.unknown))
     result: dict[str, Any] = {"path": str(path), "compared": old is not None, "changed": False}
     if comparing and old is None:

@@ -16,12 +16,15 @@ from .._baseline import storage
 from .._baseline.capture import capture
 from .._baseline.model import Baseline
 from .._checks.drift import FIRST_SIGHT, compare
+from .._checks.host.presence import NOT_SEEN
 from .._checks.runner import Verdict
 from .._components.node import Node
+from .._components.releases import as_assumed
 from .._formats import yaml_file
 from .._plan.waivers import Waivers
 from .._session.session import Session
 from .audit import audit_node, describe_findings
+from .judged import require_none_of
 
 
 class _ImageCheck:
@@ -78,6 +81,8 @@ class _ImageCheck:
 
     def base_image(self) -> dict[str, Any]:
         def look(node: Node) -> tuple[Baseline, bool]:
+            # A base image need not have a kubelet or a runtime yet.
+            require_none_of(NOT_SEEN, node, Waivers(self.arguments["waivers"]))
             return self.first_sight(node) or capture(node), node.booted
 
         base, booted = self.session.examine(look)
@@ -88,7 +93,7 @@ class _ImageCheck:
 
     def finished_image(self) -> dict[str, Any]:
         def look(node: Node) -> tuple[dict[str, Any], Baseline | None, Baseline]:
-            return audit_node(node, self.arguments), self.first_sight(node), capture(node)
+            return audit_node(node, self.arguments), self.first_sight(node), capture(as_assumed(node))
 
         audit, base, image = self.session.examine(look)
         drifts = [self.drift("base", base), self.drift("image", image)]

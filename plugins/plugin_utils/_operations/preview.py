@@ -12,14 +12,17 @@ from typing import Any
 from ...module_utils._core.errors import FileProblem, NodereadyError
 from ...module_utils._core.findings import Finding, Unknown
 from ...module_utils._core.origin import Origin
-from ...module_utils._core.version import parse_version
 from ...module_utils._fs.files import to_bytes
 from ...module_utils._ignition.limits import MAX_BYTES
 from .._checks import upgrade, user_data
+from .._checks.host.presence import UNREADABLE
 from .._checks.runner import Verdict, in_order, run_checks
 from .._components.node import Node
+from .._components.releases import upgraded, upgrades
 from .._plan.plan import known
+from .._plan.upgrade import labelled
 from .._user_data.first_boot import CHECK, FirstBoot
+from .._user_data.installs import may_install
 from .._user_data.parts import LATER, is_open
 
 
@@ -67,33 +70,18 @@ def _only_running(verdict: Verdict, files: Verdict) -> list[Finding | Unknown]:
     return [*findings, *(each for each in verdict.unknown if each not in files.unknown)]
 
 
-def _upgrades(node: Node) -> dict[str, str]:
-    """The installed version of each program for which `versions` names another. `1.34` is no other than 1.34.3."""
-    found = {}
-    for name, text in node.options.versions.items():
-        installed = node.installed_version(name)
-        wanted, numbers = parse_version(text), text.count(".") + 1
-        if installed and wanted and installed[:numbers] != wanted[:numbers]:
-            found[name] = str(installed)
-    return found
-
-
 def with_versions(node: Node) -> Verdict:
     """Files are judged by the releases in `versions`, and processes by those that run."""
-    installed = _upgrades(node)
-    if not installed:
+    if not upgrades(node):
         return run_checks(node)
-    now = Node(node.files, node.facts, replace(node.options, versions={**node.options.versions, **installed}))
-    present, then = run_checks(now, running=False), run_checks(node, running=False)
-    label = " and ".join(f"{name.replace('_', '-')} {node.options.versions[name]}" for name in installed)
+    later = upgraded(node)
+    present, then = run_checks(node, running=False), run_checks(later, running=False)
     old = {(finding.key, finding.severity) for finding in present.findings}
     results = [
-        replace(each, message=f"With {label}: {each.message}")
-        if isinstance(each, Finding) and (each.key, each.severity) not in old
-        else each
-        for each in (*then.findings, *then.unknown, *upgrade.judge(now, node))
+        labelled(node, each) if isinstance(each, Finding) and (each.key, each.severity) not in old else each
+        for each in (*then.findings, *then.unknown, *upgrade.judge(node, later))
     ]
-    return _joined([*results, *_only_running(run_checks(now), present)])
+    return _joined([*results, *_only_running(run_checks(node), present)])
 
 
 def after_user_data(node: Node, verdict: Verdict, data: bytes) -> tuple[Node, Verdict]:
@@ -106,6 +94,10 @@ def after_user_data(node: Node, verdict: Verdict, data: bytes) -> tuple[Node, Ve
         writer = boot.files.writer_of(finding.path)
         if writer and _stands_on_open_text(boot, finding):
             results.append(Unknown(CHECK, f"{finding.path}:{finding.line} holds text that is known only at boot"))
+        elif may_install(boot, data, finding.id):
+            results.append(Unknown(CHECK, f"whether the user data mends {finding.id} is known only at boot"))
+        elif finding.id == UNREADABLE.id and finding.key not in present:
+            continue  # A file that only the boot can fill, which is unknown already.
         elif finding.key in present and not writer:
             results.append(present[finding.key])
         # What an image must not hold is just what user data is for.

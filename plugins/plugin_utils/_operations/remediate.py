@@ -16,6 +16,7 @@ from .._components.node import Node
 from .._edits.declared import declared_in
 from .._plan.repair import selection_of
 from .._rollout import config_map, job, saved_plan
+from .._rollout.beside_plan import require_agreement
 from .._rollout.job import Host, Job
 from .._rollout.outcome import Unreachable, abandoned, sent_back, untouched
 from .._rollout.planner import Planned, plan_host, plan_undo
@@ -85,6 +86,8 @@ class HostSteps:
             if saved is None:
                 return Host(job.NOT_IN_PLAN, run=run)
             choices = saved.choices
+            labelled = {"run": run} if self.arguments["run"] else {}
+            require_agreement(self.arguments, choices | labelled, self.arguments["typed"])
         selection_of(choices)  # A mistyped option fails the task: it is no host's problem.
         try:
             planned = self._examine(lambda node: self._plan(node, choices, saved), choices)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,7 +11,9 @@ from ...module_utils._core.findings import DISRUPTIONS, Finding
 from .._checks.catalog import families, rules
 from .._checks.runner import Verdict, run_checks
 from .._components.node import Node
+from .._input.spelling import did_you_mean, shown, words
 from .plan import Plan
+from .upgrade import brought_by_upgrade, require_suits_installed
 from .waivers import Waivers
 
 MAX_FIXES = 100
@@ -30,9 +31,12 @@ class Selection:
     only: Collection[str] = ()
     skip: Collection[str] = ()
     allow_disruption: str = "none"
-    is_waived: Callable[[Finding], bool] = field(default=lambda finding: False)
+    waivers: Waivers = field(default_factory=lambda: Waivers(()))
     # Sees the plan after each fix, and raises Refusal to leave that fix out.
     judge: Callable[[Plan], None] = field(default=lambda plan: None)
+
+    def is_waived(self, finding: Finding) -> bool:
+        return self.waivers.holding(finding) is not None
 
     def why_not(self, finding: Finding, node: Node, *, uncovered: bool = False) -> str | None:
         """`uncovered` is for an error that another fix brought to light, which `only` cannot have foreseen."""
@@ -53,14 +57,16 @@ class Selection:
 
 
 def selection_of(arguments: Mapping[str, Any]) -> Selection:
-    chosen = {option: [each for each in arguments.get(option) or () if each] for option in ("only", "skip")}
+    chosen = {option: words(arguments.get(option)) for option in ("only", "skip")}
     for option, selectors in chosen.items():
         for selector in (each for each in selectors if each not in families() and each not in rules()):
-            shown = re.sub(r"[^\w.-]", "?", selector)
-            raise NodereadyError(f"{option}: {shown} is neither the id of a finding nor one of {', '.join(families())}")
+            raise NodereadyError(
+                f"{option}: {shown(selector)} is neither the id of a finding nor one of {', '.join(families())}"
+                + did_you_mean(selector, [*families(), *rules()])
+            )
     waivers = Waivers(arguments.get("waivers"))
     allowed = arguments.get("allow_disruption") or "none"
-    return Selection(chosen["only"], chosen["skip"], allowed, lambda finding: bool(waivers.holding(finding)))
+    return Selection(chosen["only"], chosen["skip"], allowed, waivers)
 
 
 @dataclass(frozen=True)
@@ -77,13 +83,16 @@ def plan_repair(node: Node, selection: Selection, verdict: Verdict | None = None
     current = plan.verdict if plan.changed_paths else verdict or run_checks(node, running=False)
     repaired: list[Finding] = []
     refused: dict[tuple[str, str, str], str] = {}
+    ahead = brought_by_upgrade(plan.after, current)
+    doubts = {f: doubt for f in (*current.findings, *ahead) if (doubt := selection.waivers.doubt(f, node.files))}
     for _ in range(MAX_FIXES):
-        waiting = (f for f in current.findings if f.key not in refused and not selection.why_not(f, node))
+        waiting = (f for f in (*current.findings, *ahead) if f.key not in refused and not selection.why_not(f, node))
         finding = next(waiting, None)
         if finding is None:
             break
         try:
-            plan, fixed = _fix_with_what_it_uncovers(plan, current, finding, selection)
+            fix = _fix_ahead_of_upgrade if finding in ahead else _fix_with_what_it_uncovers
+            plan, fixed = fix(plan, current, finding, selection)
         except NodereadyError as error:
             refused[finding.key] = str(error)
             continue
@@ -91,13 +100,14 @@ def plan_repair(node: Node, selection: Selection, verdict: Verdict | None = None
         left = {each.key for each in plan.verdict.findings}
         gone = (each for each in current.findings if each.key not in left and each.fix)
         repaired += [each for each in dict.fromkeys([*fixed, *gone]) if each not in repaired]
-        current = plan.verdict
+        current, ahead = plan.verdict, brought_by_upgrade(plan.after, plan.verdict)
     reasons = (
         (f, refused.get(f.key) or selection.why_not(f, node) or "too many repairs for one run")
-        for f in current.findings
+        for f in (*current.findings, *ahead)
     )
     remaining = tuple(reasons)
-    return Repair(plan.with_notes(), tuple(repaired), remaining, tuple(r for r in remaining if r[0].key in refused))
+    plan = plan.with_notes(f"{finding.id} is not waived: {doubt}." for finding, doubt in doubts.items())
+    return Repair(plan, tuple(repaired), remaining, tuple(r for r in remaining if r[0].key in refused))
 
 
 def _fix_with_what_it_uncovers(
@@ -106,7 +116,7 @@ def _fix_with_what_it_uncovers(
     """All or nothing: raises Refusal when an error that the fix brings to light cannot be fixed too."""
     fixed: list[Finding] = []
     while len(fixed) < MAX_CHAIN:
-        plan = _fix(plan, finding)
+        plan = _fix(plan, finding, selection)
         fixed.append(finding)
         uncovered = plan.new_errors(before)
         if not uncovered:
@@ -120,7 +130,20 @@ def _fix_with_what_it_uncovers(
     raise Refusal("each repair uncovers another error")
 
 
-def _fix(plan: Plan, finding: Finding) -> Plan:
+def _fix_ahead_of_upgrade(
+    plan: Plan, before: Verdict, finding: Finding, selection: Selection
+) -> tuple[Plan, list[Finding]]:
+    """For what only a previewed release finds."""
+    result = _fix(plan, finding, selection)
+    require_suits_installed(plan, before, result, finding)
+    result.require_allowed(selection.allow_disruption)
+    selection.judge(result)
+    return result, [finding]
+
+
+def _fix(plan: Plan, finding: Finding, selection: Selection) -> Plan:
+    if doubt := selection.waivers.doubt(finding, plan.before.files):
+        raise Refusal(doubt)
     files = plan.files.copy()
     if finding.fix:
         finding.fix(files)

@@ -8,13 +8,15 @@ from typing import Any, TypeVar
 
 from ...module_utils._apply.transaction import Stale
 from ...module_utils._collect.probes import INTERRUPTED
-from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError, Refusal
 from ...module_utils._fs.diff import diff_of
 from ...module_utils._fs.snapshot import Snapshot
 from .._checks.catalog import usual_paths
 from .._components.base.options import Options
 from .._components.base.provisioner import known_daemons
 from .._components.node import Node
+from .._components.releases import as_installed, upgrade_label
+from .._input.arguments import require_meant
 from .._plan.plan import Plan
 from .._sources.recording import Recording
 
@@ -26,6 +28,19 @@ MAX_ROUND_TRIPS = 12
 MAX_REPLANS = 3
 
 
+def _as_installed(work: Callable[[Node], T], node: Node) -> T:
+    node = as_installed(node)
+    try:
+        return work(node)
+    except Refusal as refusal:
+        if not upgrade_label(node):
+            raise
+        raise type(refusal)(
+            f"{str(refusal).removesuffix('.')}. An edit must suit the installed releases. "
+            f"If this one is for {upgrade_label(node)}, make it as a step of the upgrade."
+        ) from None
+
+
 @dataclass
 class Session:
     transport: Transport
@@ -35,8 +50,11 @@ class Session:
     diff_mode: bool = False
     _fetch: set[tuple[str, str]] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        require_meant(self.arguments)
+
     def call(self, module: str, **request: Any) -> dict[str, Any]:
-        reply = self.transport(module, {"root": self.arguments.get("root") or "/", **request})
+        reply = self.transport(module, {"root": self.arguments.get("root", "/"), **request})
         if "error" in reply:
             raise (Stale if reply["error_type"] == Stale.__name__ else NodereadyError)(reply["error"])
         return reply
@@ -44,6 +62,7 @@ class Session:
     def examine(self, work: Callable[[Node], T], *, evidence: bool = False) -> T:
         """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files.
 
+        The node has the releases that are installed, whatever `versions` previews.
         With `evidence`, a booted node also gives what proves its readiness: logs, conditions and answers.
         """
         options = Options.from_arguments(self.arguments)
@@ -54,7 +73,7 @@ class Session:
             )
             recording = Recording(reply["files"])
             try:
-                result = work(Node(Snapshot(recording), reply["facts"], options))
+                result = _as_installed(work, Node(Snapshot(recording), reply["facts"], options))
             except Exception:  # Files that were not recorded seem absent or empty, which can fail in any way.
                 if not recording.missing:
                     raise

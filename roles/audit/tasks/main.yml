@@ -1,4 +1,8 @@
 ---
+- name: Refuse misspelt variables  # noqa: run-once[task]
+  nodeready.k8s._variables:
+  run_once: true
+
 - name: Audit the node
   nodeready.k8s.node_audit:
     root: "{{ nodeready_root }}"

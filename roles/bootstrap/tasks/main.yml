@@ -1,4 +1,9 @@
 ---
+- name: Refuse misspelt variables  # noqa: run-once[task]
+  nodeready.k8s._variables:
+    unused: {nodeready_root: "kubeadm runs on the host's own system, never on a mounted disk"}
+  run_once: true
+
 - name: Find out what has joined already
   ansible.builtin.import_tasks: survey.yml
 

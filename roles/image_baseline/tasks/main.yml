@@ -1,4 +1,8 @@
 ---
+- name: Refuse misspelt variables  # noqa: run-once[task]
+  nodeready.k8s._variables:
+  run_once: true
+
 - name: Record the base image, or compare it with its baseline
   nodeready.k8s._image_check:
     stage: base

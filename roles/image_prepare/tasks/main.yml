@@ -1,4 +1,8 @@
 ---
+- name: Refuse misspelt variables  # noqa: run-once[task]
+  nodeready.k8s._variables:
+  run_once: true
+
 - name: Align the cgroup drivers and order the boot
   nodeready.k8s.node_prepare:
     root: "{{ nodeready_root }}"

@@ -1,4 +1,8 @@
 ---
+- name: Refuse misspelt variables  # noqa: run-once[task]
+  nodeready.k8s._variables:
+  run_once: true
+
 - name: Audit the image and compare it with its baselines
   nodeready.k8s._image_check:
     stage: image

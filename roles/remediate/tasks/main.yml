@@ -1,4 +1,13 @@
 ---
+- name: Refuse misspelt variables  # noqa: run-once[task]
+  nodeready.k8s._variables:
+    unused: "{{ nodeready_not_for_rollback if nodeready_rollback | bool else {} }}"
+  vars:
+    nodeready_not_for_rollback:
+      nodeready_only: a rollback undoes the whole of a run
+      nodeready_skip: a rollback undoes the whole of a run
+  run_once: true
+
 # A step records a problem in nodeready_remediation instead of failing, so that the rest of its batch is seen through.
 - name: Plan and roll out
   any_errors_fatal: true

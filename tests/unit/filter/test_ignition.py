@@ -3,7 +3,7 @@ import json
 import random
 
 import pytest
-from ansible.errors import AnsibleFilterError
+from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 from ansible_collections.nodeready.k8s.plugins.filter.ignition_boot_order import ignition_boot_order
 from ansible_collections.nodeready.k8s.plugins.filter.ignition_guestinfo import ignition_guestinfo
@@ -58,7 +58,7 @@ def test_a_pointer_reaches_its_config_over_https(tmp_path, spec):
     ],
 )
 def test_a_pointer_that_would_not_work_is_refused(spec, options):
-    with pytest.raises(AnsibleFilterError) as error:
+    with pytest.raises(AnsibleError) as error:
         ignition_pointer(URL, spec, **options)
     assert "CANARY" not in str(error.value)
 
@@ -81,7 +81,7 @@ def test_guestinfo_keeps_the_text_and_warns_only_of_a_large_value(warnings):
 
 
 def test_guestinfo_does_not_encode_twice():
-    with pytest.raises(AnsibleFilterError, match="is base64 of gzip"):
+    with pytest.raises(AnsibleError, match="is base64 of gzip"):
         ignition_guestinfo(ignition_guestinfo(config())[KEY])
 
 
@@ -103,11 +103,11 @@ def test_the_fragment_carries_its_options():
     ("runtime", "waiters"), [("podman", "a.service"), ("crio", "crio.service"), ("crio", "a\n[b]")]
 )
 def test_a_fragment_that_would_not_work_is_refused(runtime, waiters):
-    with pytest.raises(AnsibleFilterError):
+    with pytest.raises(AnsibleError):
         ignition_boot_order(runtime, "3.3", waiters=waiters)
 
 
 def test_a_token_with_its_line_end_is_refused():
-    with pytest.raises(AnsibleFilterError, match="line break") as error:
+    with pytest.raises(AnsibleError, match="line break") as error:
         ignition_pointer(URL, "3.2", headers={"Authorization": "Bearer CANARY\n"})
     assert "CANARY" not in str(error.value)

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ....module_utils._core.errors import NodereadyError
-from ....module_utils._core.version import parse_version
 from ....module_utils._host.daemons import RUNTIMES
 from ....module_utils._host.resolv_conf import address_in
+from ..._input.spelling import did_you_mean, shown
+from ..._input.versions import release_of
 from .provisioner import known_daemons
 
-_FEW_MINOR_RELEASES = ("containerd", "cri_dockerd", "systemd", "cloud_init")
 _MAX_DNS_TIMEOUT, _MAX_NAMES, _MAX_NAME_LENGTH = 60, 32, 253
 _HOST_NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
 
@@ -30,11 +30,13 @@ class Options:
     resolve_names: tuple[str, ...] = ()
     dns_timeout: float = 4.0
     ask_api_server: bool = False  # so a module without this option never asks
+    # No option: the entries of `versions` for programs that tell their own release. See releases.py.
+    overruled: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> Options:
         given = {each.name: arguments[each.name] for each in fields(cls) if arguments.get(each.name) is not None}
-        given["nameservers"] = tuple(dict.fromkeys(map(_nameserver, filter(None, given.get("nameservers", ())))))
+        given["nameservers"] = tuple(dict.fromkeys(map(_nameserver, _items(given.get("nameservers", ())))))
         given["resolve_names"] = _names_to_resolve(given.get("resolve_names", ()))
         if given.get("runtime", cls.runtime) not in (cls.runtime, *RUNTIMES):
             raise NodereadyError(f"runtime: {given['runtime'][:60]!r} is not one of auto, {', '.join(RUNTIMES)}")
@@ -46,16 +48,15 @@ class Options:
 def _version(key: str, value: Any) -> tuple[str, str]:
     names = {each: name for name, known in known_daemons().items() for each in (name, *known.other_names)}
     names |= {"systemd": "systemd", "cloud_init": "cloud_init"}
-    name = names.get(key.replace("-", "_"))
+    name = names.get(key.strip().lower().replace("-", "_"))
     if name is None:
-        raise NodereadyError(f"versions: {key} is not one of {', '.join(names)}")
-    version = parse_version(str(value))
-    if version is None:
-        raise NodereadyError(f"versions: {key} is {value!r}, which is not a version such as '1.34.3'")
-    # YAML reads 1.30 as 1.3 and 20.10 as 20.1.
-    if isinstance(value, float) and version.minor < 10 and name not in _FEW_MINOR_RELEASES:
-        raise NodereadyError(f"versions: quote the version of {key}; YAML read it as the number {value}")
-    return name, str(value)
+        raise NodereadyError(f"versions: {shown(key)} is not one of {', '.join(names)}{did_you_mean(key, names)}")
+    return name, release_of(name, value)
+
+
+def _items(given: Iterable[str]) -> list[str]:
+    """Brackets stay, since an IPv6 address may have them."""
+    return [word for item in given for word in (item or "").replace(",", " ").split()]
 
 
 def _nameserver(text: str) -> str:
@@ -68,7 +69,7 @@ def _nameserver(text: str) -> str:
 def _names_to_resolve(given: Iterable[str]) -> tuple[str, ...]:
     """The host of a URL or of `HOST:PORT` counts too. An address needs no lookup."""
     names: dict[str, None] = {}
-    for position, text in enumerate(filter(None, given), 1):
+    for position, text in enumerate(_items(given), 1):
         authority = text.strip().rpartition("://")[2].partition("/")[0].rpartition("@")[2]
         name = authority.partition(":")[0].removesuffix(".").lower()
         if address_in(authority):

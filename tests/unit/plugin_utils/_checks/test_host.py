@@ -120,7 +120,7 @@ def test_what_only_looks_like_a_fault(tmp_path, files):
 
 def test_a_disk_without_a_kubelet_is_not_judged_as_a_node(tmp_path):
     bare = {**FSTAB, SYSCTL: None, MODULES: None, "/usr/lib/systemd/system/kubelet.service": None}
-    assert ids(audit(containerd_node(tmp_path, bare, joined=False))) == []
+    assert ids(audit(containerd_node(tmp_path, bare, joined=False))) == ["kubelet.not_installed"]
 
 
 def test_docker_sets_up_the_kernel_itself_but_an_old_one_needs_cgroup_v1(tmp_path):

@@ -15,7 +15,7 @@ OVERRIDE = f"{UNITS}/kubelet.service.d/20-site.conf"
     "denied",
     ["/etc/", f"{UNITS}/", "/usr/local/", "/usr/lib/systemd/system/containerd.service", "/var/lib/kubelet/"],
 )
-def test_a_path_that_needs_root_gives_unknown(tmp_path, monkeypatch, denied):
+def test_a_path_that_needs_root_gives_unknown_and_one_error(tmp_path, monkeypatch, denied):
     def guarded(method, is_denied):
         def call(self, real):
             if is_denied(real):
@@ -32,7 +32,7 @@ def test_a_path_that_needs_root_gives_unknown(tmp_path, monkeypatch, denied):
     monkeypatch.setattr(DiskFiles, "names", guarded(DiskFiles.names, lambda real: inside(real + "/")))
     monkeypatch.setattr(DiskFiles, "content", guarded(DiskFiles.content, lambda real: real == denied))
     result = audit(tmp_path)
-    assert ids(result) == [] and "run with become" in str(result["unknown"])
+    assert ids(result) == ["host.unreadable"] and "run with become" in str(result["unknown"])
     assert not repair(tmp_path, check=True)["changed"]
 
 

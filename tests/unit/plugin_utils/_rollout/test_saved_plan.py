@@ -30,8 +30,28 @@ def test_it_holds_hashes_and_no_text(plan, tmp_path):
     assert "CANARY" not in text and "SystemdCgroup" not in text
 
 
-def test_it_decides_whatever_the_variables_say_and_may_be_applied_twice(world, plan):
-    assert world.run(plan=plan, skip=["cgroup"])["status"] == "repaired"
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"skip": ["cgroup"]},
+        {"only": ["dns"]},
+        {"waivers": [{"id": "cgroup.driver_mismatch", "reason": "planned", "expires": "2999-01-01"}]},
+        {"allow_disruption": "none"},
+        {"versions": {"kubelet": "1.35"}},
+        {"use_cluster": False},
+        {"run": "another"},
+    ],
+    ids=lambda given: next(iter(given)),
+)
+def test_a_variable_that_asks_for_something_else_is_refused(world, plan, given):
+    typed = [f"nodeready_{name}" for name in given]
+    with pytest.raises(NodereadyError, match=f"{typed[0]} is not what the saved plan was made with"):
+        world.run(plan=plan, typed=typed, **given)
+    assert world.events == []
+
+
+def test_it_decides_what_is_allowed_and_may_be_applied_twice(world, plan):
+    assert world.run(plan=plan, allow_disruption="none")["status"] == "repaired"
     assert world.run(plan=plan)["status"] == "unchanged"
     assert world.run(plan=plan, name="stranger")["status"] == "not_in_plan"
 

@@ -6,10 +6,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ansible.utils.vars import load_extra_vars
+from ansible.plugins.action import ActionBase
 
-from .command import Invocation
-from .text import printable
+from .._report.command import Invocation
+from .._report.text import printable
+from .internals import extra_variables
 
 
 def plain(value: Any) -> Any:
@@ -17,8 +18,8 @@ def plain(value: Any) -> Any:
     return printable(json.loads(json.dumps(value, default=str)))
 
 
-def invocation_of(loader: Any, task_vars: Mapping[str, Any], carried: Iterable[str]) -> Invocation:
-    extra = load_extra_vars(loader)
+def invocation_of(action: ActionBase, task_vars: Mapping[str, Any], carried: Iterable[str]) -> Invocation:
+    extra = extra_variables(action)
     return Invocation(
         tuple(plain(task_vars.get("ansible_inventory_sources", []))),
         plain({name: extra[name] for name in carried if name in extra}),
