@@ -34,7 +34,7 @@ _TYPES: dict[str, tuple[type | tuple[type, ...], str]] = {
     "header": (dict, "a table"),
     "dial_timeout": (str, "a text"),
 }
-_URL = re.compile(r"(?:[a-z]+://)?(?:[^/\s]*@)?(?:\[[^\]\s]*\]|[^/:\s{}]*)(?::\d*)?(?:[/?#].*)?")
+_URL = re.compile(r"(?:[a-z]+://)?+(?:[^/\s]*@)?(?:\[[^\]\s]*\]|[^/:\s{}]*)(?::\d*)?(?:[/?#].*)?")
 
 
 @dataclass(frozen=True)
@@ -160,6 +160,8 @@ def _host(document: Document, path: str, place: tuple[str, ...]) -> Host:
     capabilities = tuple(str(each).lower() for each in table.get("capabilities") or _CAPABILITIES)
     if not set(capabilities) <= set(_CAPABILITIES):
         raise FileProblem(path, "a capability is none of pull, resolve and push", origin("capabilities").line)
+    if not all(isinstance(each, str) for value in table.get("header", {}).values() for each in _items(value)):
+        raise FileProblem(path, "a header must be a text or a list of texts", origin("header").line)
     pairs = [each if isinstance(each, list) else [each, ""] for each in _items(table.get("client"))]
     if any(len(pair) != 2 for pair in pairs):
         raise FileProblem(path, "a client needs two paths: a certificate and its key", origin("client").line)
