@@ -27,7 +27,14 @@ def _restarts(before: Node, after: Node, unit: str) -> tuple[str, ...]:
     """A drop-in for a template, a prefix or a whole type of unit can reach a daemon too."""
     named = [before.units.canonical(unit)] if is_unit_name(unit) and "@." not in unit else []
     units = dict.fromkeys([*named, *(each.unit.name for each in known(lambda: before.daemons) or ())])
-    return tuple(each for each in units if _process_settings(before, each) != _process_settings(after, each))
+    changed = [each for each in units if _process_settings(before, each) != _process_settings(after, each)]
+    # Restarting a socket stops its service.
+    served = (
+        after.units.get(each).value("Socket", "Service", each.removesuffix("socket") + "service")
+        for each in changed
+        if each.endswith(".socket")
+    )
+    return (*changed, *(each for each in served if after.units.exists(each)))
 
 
 def plan(node: Node, arguments: Mapping[str, Any]) -> Plan:
@@ -38,7 +45,16 @@ def plan(node: Node, arguments: Mapping[str, Any]) -> Plan:
     elif not arguments["settings"]:
         raise Refusal("settings: give at least one directive, or use state: absent")
     else:
-        write_dropin(files, unit, name, arguments["settings"], run=node.run_scope, specifiers=arguments["specifiers"])
+        version = node.version("systemd")
+        write_dropin(
+            files,
+            unit,
+            name,
+            arguments["settings"],
+            run=node.run_scope,
+            specifiers=arguments["specifiers"],
+            release=version.major if version else None,
+        )
         overruled = overriding_files(files, unit, path, node.run_scope)
     after = node.on(files)
     if files.differences() != node.files.differences():

@@ -52,12 +52,19 @@ def _remove_links(files: Snapshot, path: str) -> None:
 
 
 def write_dropin(
-    files: Snapshot, unit: str, name: str, settings: Mapping[str, Any], *, run: str = "none", specifiers: bool = False
+    files: Snapshot,
+    unit: str,
+    name: str,
+    settings: Mapping[str, Any],
+    *,
+    run: str = "none",
+    specifiers: bool = False,
+    release: int | None = None,
 ) -> None:
     path = dropin_path(unit, name)
     current = Units(files, run).get(unit)
     kind = place_settings(unit, settings).get("Service", {}).get("Type") or current.value("Service", "Type")
-    text = render_dropin(unit, settings, oneshot=kind == "oneshot", specifiers=specifiers)
+    text = render_dropin(unit, settings, oneshot=kind == "oneshot", specifiers=specifiers, release=release)
     _remove_links(files, path)
     for link in _install_links(parse_unit_file(text, path), current.name):
         if current.state != "loaded" or current.path is None or "@." in unit:

@@ -12,6 +12,8 @@ from ....module_utils._systemd.env_file import VARIABLE_NAME
 from ....module_utils._systemd.names import is_unit_name
 from ....module_utils._systemd.presets import LINK_SUFFIXES
 from ....module_utils._systemd.words import quote_word
+from .values import FORMS
+from .word_lists import WORD_LISTS, as_words
 
 HEADER = "# Managed by nodeready.k8s.\n"
 # systemd can only add to these; an empty assignment does nothing.
@@ -34,10 +36,14 @@ _LISTS = re.compile(
     r"|DeviceAllow|SupplementaryGroups|CapabilityBoundingSet|AmbientCapabilities|TemporaryFileSystem|Symlinks"
     r"|LogExtraFields|LogFilterPatterns|OpenFile|MountImages|ExtensionImages|SecureBits|BPFProgram|NFTSet"
 )
+_SPECIFIER = re.compile("%[A-Za-z]")
+_REPEATABLE = re.compile(r"(Condition|Assert)\w+|On\w+Sec|EnvironmentFile")
 
 
 def accumulates(key: str) -> bool:
     """Whether a further line adds to the directive, where otherwise it replaces it."""
+    if key in FORMS and not _REPEATABLE.fullmatch(key):
+        return False
     return bool(key in DEPENDENCIES or _LISTS.fullmatch(key) or _COMMAND.fullmatch(key))
 
 
@@ -83,17 +89,33 @@ def unit_names(key: str, value: Any, specifiers: bool = False) -> list[str]:
     return names
 
 
-def render_dropin(unit: str, settings: Mapping[str, Any], *, oneshot: bool = False, specifiers: bool = False) -> str:
-    """Without `specifiers`, a percent sign is text."""
+def render_dropin(
+    unit: str,
+    settings: Mapping[str, Any],
+    *,
+    oneshot: bool = False,
+    specifiers: bool = False,
+    release: int | None = None,
+) -> str:
+    """Without `specifiers`, a percent sign is text. `release` is systemd's, when it is known."""
     blocks = []
     for section, directives in place_settings(unit, settings).items():
         lines = []
         for key, value in directives.items():
             for text in _values(key, value, oneshot, specifiers):
+                if text and (section, key) != ("Mount", "Type") and not (specifiers and _SPECIFIER.search(text)):
+                    _require_form(key, text, release)
                 literal = not specifiers and not _PERCENTAGES.fullmatch(key)
                 lines.append(f"{key}={text.replace('%', '%%') if literal else text}\n")
         blocks += [f"[{section}]\n" + "".join(lines)] if lines else []
     return HEADER + "\n".join(blocks)
+
+
+def _require_form(key: str, text: str, release: int | None) -> None:
+    form = FORMS.get(key)
+    if form and not form.accepts(text, release):
+        why = f"systemd {release} is too old for" if form.accepts(text, None) else "systemd would reject"
+        raise Refusal(f"settings: {why} this value of {key}; it takes {form.describe(release)}")
 
 
 def _values(key: str, value: Any, oneshot: bool, specifiers: bool) -> Iterator[str]:
@@ -127,6 +149,8 @@ def _values(key: str, value: Any, oneshot: bool, specifiers: bool) -> Iterator[s
             yield from _assignments(item)
         elif _COMMAND.fullmatch(key) and isinstance(item, list):
             yield " ".join(quote_word(_text(key, word).replace("$", "$$")) for word in item)
+        elif key in WORD_LISTS and (text := _scalar(key, item)) and not (specifiers and _SPECIFIER.search(text)):
+            yield as_words(key, text, is_item=isinstance(value, list))
         else:
             yield _scalar(key, item)
 

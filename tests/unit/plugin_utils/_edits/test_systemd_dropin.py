@@ -8,6 +8,7 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.graph impor
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.service import resolve_service
 from ansible_collections.nodeready.k8s.plugins.module_utils._systemd.units import Units
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.systemd.dropin import write_dropin
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.systemd.render import render_dropin
 
 from tests.support.modules import run_module
 from tests.support.nodes import UNITS, containerd_node
@@ -146,3 +147,60 @@ def test_a_mode_that_yaml_made_a_number_is_refused(root, key):
 def test_a_reset_that_systemd_would_ignore_is_refused(root, key):
     with pytest.raises(Refusal, match=f"ignores an empty {key}="):
         dropin(root, {key: None})
+
+
+@pytest.mark.parametrize(
+    ("key", "good", "bad"),
+    [
+        ("Restart", "always", "allways"),
+        ("Restart", False, True),
+        ("Type", "notify", "notify-reload"),
+        ("NoNewPrivileges", "On", "maybe"),
+        ("RestartSec", "1min 30s", "5secs"),
+        ("MemoryMax", "1.5G", "1Gi"),
+        ("MemoryMax", "10%", 0),
+        ("LimitNOFILE", "1024:infinity", "unlimited"),
+        ("LimitNOFILE", "1024:4096", "4096:1024"),
+        ("CPUQuota", "150%", 150),
+        ("OOMScoreAdjust", -999, -1001),
+        ("KillSignal", "SIGTERM", "sigterm"),
+        ("StandardOutput", "append:/var/log/a", "append:a"),
+        ("EnvironmentFile", "-/etc/my file", '"/etc/my file"'),
+        ("WorkingDirectory", "/srv", ["/a", "/b"]),
+        ("RequiresMountsFor", "/mnt", "mnt"),
+        ("StateDirectory", "a", "/var/lib/a"),
+    ],
+)
+def test_a_value_that_systemd_rejects_is_refused(key, good, bad):
+    assert f"{key}=" in render_dropin("a.service", {key: good}, release=252)
+    with pytest.raises(Refusal, match=key):
+        render_dropin("a.service", {key: bad}, release=252)
+
+
+def test_the_module_refuses_such_a_value_and_lists_the_right_ones(root):
+    with pytest.raises(Refusal, match="Restart; it takes no, always, "):
+        dropin(root, {"Restart": "allways"})
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "written"),
+    [
+        ("RequiresMountsFor", ["/mnt/my disk"], '"/mnt/my disk"'),
+        ("RequiresMountsFor", "/mnt/my disk", '"/mnt/my disk"'),
+        ("RequiresMountsFor", "/a /b", "/a /b"),
+        ("RequiresMountsFor", '"/a b" /c', '"/a b" /c'),
+        ("ReadWritePaths", ["-/it's"], '"-/it\'s"'),
+        ("BindPaths", ["/a b:/c:rbind"], '"/a b":/c:rbind'),
+        ("StateDirectory", ["a b"], '"a b"'),
+        ("StateDirectory", "a b", "a b"),
+        ("WorkingDirectory", "/a b", "/a b"),
+    ],
+)
+def test_a_path_is_quoted_only_where_systemd_splits_words(key, value, written):
+    assert render_dropin("a.service", {key: value}).endswith(f"{key}={written}\n")
+
+
+def test_a_socket_takes_its_service_along(root):
+    write_tree(root, {f"{UNITS}/containerd.socket": "[Socket]\nListenStream=/run/c.sock\n"})
+    restarts = dropin(root, {"SocketMode": "0600"}, unit="containerd.socket")["restart_required"]
+    assert restarts == ["containerd.socket", "containerd.service"]
