@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.findings import Finding, Rule, Unknown
-from .._components.kubelet.gate_table import REMOVED_IN
 from .._components.node import Node
 
 DRIVER_CHANGES = Rule(
@@ -20,11 +19,10 @@ DRIVER_CHANGES = Rule(
 
 
 def judge(now: Node, then: Node) -> Iterator[Finding | Unknown]:
-    for check in (_drivers, _feature_gates):
-        try:
-            yield from check(now, then)
-        except NodereadyError as error:
-            yield Unknown("cgroup.upgrade" if check is _drivers else "kubelet.upgrade", str(error))
+    try:
+        yield from _drivers(now, then)
+    except NodereadyError as error:
+        yield Unknown("cgroup.upgrade", str(error))
 
 
 def _drivers(now: Node, then: Node) -> Iterator[Finding]:
@@ -40,13 +38,3 @@ def _drivers(now: Node, then: Node) -> Iterator[Finding]:
                 subject=side,
                 severity="error" if now.runs_pods else "warning",
             )
-
-
-def _feature_gates(now: Node, then: Node) -> Iterator[Unknown]:
-    """A kubelet refuses a gate that its release has dropped, and our table of those ends at some release."""
-    before, after = now.kubelet.version, then.kubelet.version
-    beyond_table = before and after and after[:2] > max(before[:2], *REMOVED_IN.values())
-    gates = then.kubelet.setting("featureGates") if beyond_table else None
-    names = [str(name)[:60] for name in gates.value if name not in REMOVED_IN] if gates else []
-    if gates and names:
-        yield Unknown("kubelet.upgrade", f"whether kubelet {after} has the gates at {gates.origin}: {', '.join(names)}")

@@ -2,35 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._core.errors import Refusal
 from .._components.base.runtime import DRIVERS
 from .._components.base.settings import leaves
 from .._components.kubelet.edits import displaced_defaults, remove_setting, set_setting
-from .._components.kubelet.keys import HEADER, KEYS, MEMBERS, PARTLY_LISTED, mistyped
+from .._components.kubelet.keys import HEADER, misfits_in, why_ignored
 from .._components.kubelet.model import Kubelet
 from .._components.node import Node
-from .._formats.document import same
+from .._formats.document import dotted, same
 from .._plan.plan import Plan, known
-from .wishes import require_only, unknown_key
+from .wishes import require_only
 
 
-def _require_key(kubelet: Kubelet, name: str, value: Any) -> None:
-    key, version = KEYS.get(name), kubelet.require_version()
-    if key:
-        for keys, wanted in mistyped((name,), value, key):
-            raise Refusal(f"settings: {'.'.join(keys)} must be {wanted}")
-        if version < key.since:
-            raise Refusal(f"settings: kubelet {version} ignores {name}, which came in 1.{key.since[1]}")
-    if version[:2] > kubelet.known_releases[1]:
-        return
-    for keys in (keys for keys, each in leaves({name: value}) if each is not None):
-        for depth, part in enumerate(keys):
-            names: Collection[str] = MEMBERS.get(keys[:depth], ()) if depth else KEYS
-            if names and part not in names and keys[:depth] not in PARTLY_LISTED:
-                raise unknown_key(keys[: depth + 1], names, "the kubelet")
+def _require_keys(kubelet: Kubelet, settings: Mapping[str, Any]) -> None:
+    """A key that is only to be removed may be one that the kubelet does not have."""
+    version = kubelet.require_version()
+    removed = {keys for keys, value in leaves(settings) if value is None}
+    for misfit in misfits_in(settings, version):
+        name = dotted(misfit.keys)
+        if misfit.wanted:
+            raise Refusal(f"settings: {name} must be {misfit.wanted}")
+        if misfit.keys not in removed and (reason := why_ignored(misfit, version)):
+            raise Refusal(f"settings: {name} is not a setting of kubelet {version}; {reason}")
 
 
 def plan(node: Node, arguments: Mapping[str, Any]) -> Plan:
@@ -38,9 +34,7 @@ def plan(node: Node, arguments: Mapping[str, Any]) -> Plan:
     if kubelet.embedded:
         raise Refusal(f"{node.provisioner.title} configures its own kubelet; use {node.provisioner.kubelet_source}")
     settings = {name: value for name, value in arguments["settings"].items() if (name, value) not in HEADER.items()}
-    for name, value in settings.items():
-        if value is not None:
-            _require_key(kubelet, name, value)
+    _require_keys(kubelet, settings)
     wishes = {keys: value for keys, value in leaves(settings) if value != {}}
     wishes = displaced_defaults(kubelet, wishes) | wishes
     for keys, value in wishes.items():

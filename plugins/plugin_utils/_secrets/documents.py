@@ -55,7 +55,7 @@ def _yaml_program(path: str, document: Document) -> str | None:
         return "netplan"
     if document.root.bracketed and (data.keys() & docker_options.KEYS or path.endswith("/daemon.json")):
         return "docker"
-    return "kubelet" if data.keys() & kubelet_keys.KEYS.keys() else None
+    return "kubelet" if data.keys() & kubelet_keys.KEY_TYPES.keys() else None
 
 
 def recognise(path: str, text: str) -> tuple[str, Document] | None:

@@ -81,7 +81,7 @@ _nested = _among(
 def _kubelet(name: Name) -> Kind | None:
     if name[0] in kubelet_keys.HEADER:
         return Kind.WORD
-    if name[0] not in kubelet_keys.KEYS:
+    if name[0] not in kubelet_keys.KEY_TYPES:
         return None
     return Kind.SECRET if _listed(name[0]) is Kind.SECRET else _listed(name[-1])
 
@@ -153,7 +153,7 @@ _CRIO_KEYS = [key for table in crio_keys.TABLES.values() for key in table]
 # An environment file does not say whose it is, so the daemons' flags are one list.
 _FLAGS = frozenset(
     (
-        *flag_table.KNOWN,
+        *flag_table.FLAG_TYPES,
         *docker_options.FLAGS,
         *map(crio_options.flag_of, _CRIO_KEYS),
         *"H c address state server data-dir node-name node-label node-taint disable cri-socket".split(),

@@ -1,13 +1,10 @@
-"""The kubelet's flags by release, from running kubelet 1.17 to 1.34.
-
-No build of 1.19 or 1.26 to 1.28 was run: boundaries there come from the release notes.
-"""
+"""What the table does not tell of the kubelet's flags: the keys that they set, and which can simply be dropped."""
 
 from __future__ import annotations
 
+from ....module_utils._host.daemons import DAEMONS
 from ..base.flags import FlagSyntax
-
-CHECKED_THROUGH = (1, 34)
+from ..tables.table import KUBELET, Life
 
 # Flags that override a key of the configuration file. Most spell it in dashes; the others name it.
 _WITH_KEYS = """
@@ -38,66 +35,24 @@ _WITH_KEYS = """
     system-reserved-cgroup tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file topology-manager-policy
     topology-manager-policy-options topology-manager-scope v:logging.verbosity volume-plugin-dir volume-stats-agg-period
 """.split()
-_WITHOUT_KEYS = """
-    application-metrics-count-limit boot-id-file bootstrap-kubeconfig cert-dir cloud-provider config config-dir
-    container-hints containerd containerd-namespace enable-load-reader event-storage-age-limit event-storage-event-limit
-    exit-on-lock-contention experimental-allocatable-ignore-eviction experimental-mounter-path
-    global-housekeeping-interval help hostname-override housekeeping-interval image-credential-provider-bin-dir
-    image-credential-provider-config kubeconfig lock-file log-cadvisor-usage log-flush-frequency
-    log-json-info-buffer-size log-json-split-stream log-text-info-buffer-size log-text-split-stream machine-id-file
-    manifest-url-header maximum-dead-containers maximum-dead-containers-per-container minimum-container-ttl-duration
-    node-ip node-labels root-dir runtime-cgroups storage-driver-buffer-duration storage-driver-db storage-driver-host
-    storage-driver-password storage-driver-secure storage-driver-table storage-driver-user version vmodule
+# Removed flags that can be dropped with no loss, whatever their value.
+_NEEDLESS = """
+    add-dir-header allow-privileged alsologtostderr application-metrics-count-limit boot-id-file cni-bin-dir
+    cni-cache-dir cni-conf-dir container-hints docker docker-env-metadata-whitelist docker-only docker-root docker-tls
+    docker-tls-ca docker-tls-cert docker-tls-key enable-load-reader event-storage-age-limit event-storage-event-limit
+    experimental-check-node-capabilities-before-mount global-housekeeping-interval image-pull-progress-deadline
+    iptables-drop-bit iptables-masquerade-bit log-backtrace-at log-cadvisor-usage log-file-max-size logtostderr
+    master-service-namespace network-plugin-mtu non-masquerade-cidr one-output pod-infra-container-image
+    really-crash-for-testing redirect-container-streaming skip-headers skip-log-headers stderrthreshold
 """.split()
-_SWITCHES = """
-    add-dir-header alsologtostderr anonymous-auth authentication-token-webhook cgroups-per-qos contention-profiling
-    cpu-cfs-quota docker-only docker-tls enable-cadvisor-json-endpoints enable-controller-attach-detach
-    enable-debugging-handlers enable-load-reader enable-server exit-on-lock-contention
-    experimental-allocatable-ignore-eviction experimental-check-node-capabilities-before-mount
-    experimental-kernel-memcg-notification experimental-logging-sanitization fail-cgroupv1 fail-swap-on help
-    keep-terminated-pod-volumes kernel-memcg-notification local-storage-capacity-isolation log-cadvisor-usage
-    log-json-split-stream log-text-split-stream logtostderr make-iptables-util-chains one-output protect-kernel-defaults
-    really-crash-for-testing redirect-container-streaming register-node register-schedulable rotate-certificates
-    rotate-server-certificates runonce seccomp-default serialize-image-pulls skip-headers skip-log-headers
-    storage-driver-secure version allow-privileged containerized experimental-dockershim
-""".split()
-
-# By the first minor release that refuses them. A * marks a flag that can be dropped with no loss, whatever its value.
-_REMOVED = {
-    16: "allow-privileged* containerized",
-    19: "bootstrap-checkpoint-path experimental-dockershim experimental-dockershim-root-directory",
-    21: "enable-cadvisor-json-endpoints",
-    22: "chaos-chance redirect-container-streaming*",
-    23: "experimental-bootstrap-kubeconfig seccomp-profile-root",
-    24: """cni-bin-dir* cni-cache-dir* cni-conf-dir* docker* docker-endpoint docker-env-metadata-whitelist* docker-only*
-        docker-root* docker-tls* docker-tls-ca* docker-tls-cert* docker-tls-key* dynamic-config-dir
-        experimental-check-node-capabilities-before-mount* experimental-logging-sanitization
-        image-pull-progress-deadline* network-plugin network-plugin-mtu* non-masquerade-cidr*
-        really-crash-for-testing*""",
-    25: "experimental-kernel-memcg-notification",
-    26: """add-dir-header* alsologtostderr* log-backtrace-at* log-dir log-file log-file-max-size* logtostderr*
-        one-output* skip-headers* skip-log-headers* stderrthreshold*""",
-    27: "container-runtime master-service-namespace*",
-    30: "azure-container-registry-config",
-    31: "iptables-drop-bit* iptables-masquerade-bit* keep-terminated-pod-volumes",
-    34: "cloud-config register-schedulable",
-    35: "pod-infra-container-image*",
-}
-_ADDED = {
-    19: "containerd-namespace kernel-memcg-notification logging-format",
-    20: "experimental-logging-sanitization image-credential-provider-bin-dir image-credential-provider-config"
-    " one-output topology-manager-scope",
-    21: "memory-manager-policy reserved-memory",
-    22: "cpu-manager-policy-options seccomp-default",
-    23: "log-json-info-buffer-size log-json-split-stream",
-    25: "local-storage-capacity-isolation",
-    26: "topology-manager-policy-options",
-    28: "config-dir",
-    30: "log-text-info-buffer-size log-text-split-stream",
-    31: "fail-cgroupv1",
-}
+# Switches that old guides still give, and that went before the table's first release.
+_GONE_BEFORE = dict.fromkeys(("allow-privileged", "containerized"), Life((1, 0), (1, 16), "bool"))
 # The values with which a removed flag asks for what every later kubelet does anyway.
-_NOW_BUILT_IN = {("container-runtime", "remote"), ("network-plugin", "cni"), ("network-plugin", "")}
+_NOW_BUILT_IN = {
+    *(("container-runtime", "remote"), ("network-plugin", "cni"), ("network-plugin", "")),
+    ("containerd", DAEMONS["containerd"].socket),
+    ("containerd-namespace", "k8s.io"),
+}
 
 
 def _keys(entry: str) -> tuple[str, ...]:
@@ -107,10 +62,16 @@ def _keys(entry: str) -> tuple[str, ...]:
 
 
 FLAG_OF_KEYS = {_keys(entry): entry.partition(":")[0] for entry in _WITH_KEYS}
-REMOVED_IN = {flag.rstrip("*"): (1, minor) for minor, flags in _REMOVED.items() for flag in flags.split()}
-ADDED_IN = {flag: (1, minor) for minor, flags in _ADDED.items() for flag in flags.split()}
-KNOWN = frozenset((*FLAG_OF_KEYS.values(), *_WITHOUT_KEYS, *REMOVED_IN))
-SYNTAX = FlagSyntax(switches=frozenset(_SWITCHES), short={"v": "v", "h": "help"}, underscores_as_dashes=True)
+FLAG_TYPES = KUBELET.ever("flags") | {name: life.first_value for name, life in _GONE_BEFORE.items()}
+SYNTAX = FlagSyntax(
+    switches=frozenset(name for name, kind in FLAG_TYPES.items() if kind == "bool"),
+    short={"v": "v", "h": "help"},
+    underscores_as_dashes=True,
+)
+
+
+def life_of(flag: str) -> Life | None:
+    return KUBELET.life("flags", flag) or _GONE_BEFORE.get(flag)
 
 
 def flag_owner(keys: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -119,4 +80,4 @@ def flag_owner(keys: tuple[str, ...]) -> tuple[str, ...] | None:
 
 
 def can_be_dropped(flag: str, value: str | None) -> bool:
-    return (flag, value) in _NOW_BUILT_IN or any(f"{flag}*" in flags.split() for flags in _REMOVED.values())
+    return (flag, value) in _NOW_BUILT_IN or flag in _NEEDLESS

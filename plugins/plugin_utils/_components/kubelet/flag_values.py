@@ -2,35 +2,44 @@
 
 from __future__ import annotations
 
+import ipaddress
 import re
 from typing import Any
 
 from ....module_utils._core.errors import Refusal
+from ..._formats.go_values import FALSE, TRUE, integer
 from ..base.flags import as_text
-from .flag_table import FLAG_OF_KEYS
-from .keys import KEYS, KIND_NAMES, MEMBERS
+from ..tables.shapes import wanted_instead
+from .flag_table import FLAG_TYPES
+from .keys import KEY_TYPES
 
-_TRUE, _FALSE = ("1", "t", "T", "true", "TRUE", "True"), ("0", "f", "F", "false", "FALSE", "False")
 _THRESHOLDS = (("evictionHard",), ("evictionSoft",))
-_KIND_OF_FLAG = {flag: KEYS[keys[0]].kind for keys, flag in FLAG_OF_KEYS.items() if len(keys) == 1}
-# Go's strconv.ParseInt, which chooses the base by the prefix.
-_INTEGER = re.compile(r"[-+]?([0-9][0-9_]*|0[xX][0-9a-fA-F_]+|0[oObB][0-7_]+)")
 
 
 def kind_unless_valid(flag: str, text: str) -> str | None:
-    """What a numeric or boolean flag must be, when its text is not that."""
-    kind = _KIND_OF_FLAG.get(flag)
-    wrong = (kind == "number" and not _INTEGER.fullmatch(text)) or (kind == "bool" and text not in _TRUE + _FALSE)
-    return KIND_NAMES[kind] if kind and wrong else None
+    """What a flag's value must be, when its text is not that."""
+    kind = "int32" if flag == "v" else FLAG_TYPES[flag]
+    if kind == "ip" and text:
+        try:
+            ipaddress.ip_address(text)
+        except ValueError:
+            return "an IP address"
+    if kind.startswith("mapString") and not flag.startswith("eviction-"):
+        return None if all("=" in item for item in text.split(",") if item) else "a list such as NAME=VALUE,NAME=VALUE"
+    if "int" in kind and (number := integer(text)) is not None:
+        return wanted_instead(kind, number)
+    if kind == "bool" and flag != "version":
+        return wanted_instead(kind, _boolean(text))
+    return wanted_instead(kind, text) if kind == "duration" or "int" in kind else None
 
 
 def _boolean(text: str) -> Any:
-    return text in _TRUE if text in _TRUE + _FALSE else text
+    return text in TRUE if text in TRUE + FALSE else text
 
 
 def read_flag_value(keys: tuple[str, ...], texts: list[str]) -> Any:
     """`texts` are the values of each use of the flag: lists and mappings add up, and otherwise the last wins."""
-    kind = KEYS[keys[0]].kind if len(keys) == 1 else MEMBERS[keys[:-1]][keys[-1]]
+    kind = KEY_TYPES[".".join(keys)]
     items = [item.strip() for text in texts for item in text.split(",") if item.strip()]
     if kind == "list":
         return items
@@ -38,7 +47,7 @@ def read_flag_value(keys: tuple[str, ...], texts: list[str]) -> Any:
         pairs = (item.partition("<" if keys in _THRESHOLDS else "=") for item in items)
         convert = _boolean if keys == ("featureGates",) else str
         return {name.strip(): convert(value.strip()) for name, _, value in pairs}
-    if kind == "number" and re.fullmatch(r"-?[0-9]{1,18}", texts[-1]):
+    if "int" in kind and re.fullmatch(r"-?[0-9]{1,18}", texts[-1]):
         return int(texts[-1])
     return _boolean(texts[-1]) if kind == "bool" else texts[-1]
 

@@ -12,13 +12,14 @@ from ....module_utils._core.errors import FileProblem, Undecidable
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._host.daemons import DAEMONS
 from ..._formats import json_file, yaml_file
-from ..._formats.document import MISSING, Document
+from ..._formats.document import MISSING, Document, dotted
 from ..base.daemon import Daemon
 from ..base.runtime import Runtime
 from ..base.settings import leaves
+from ..tables.table import KUBELET
 from .flag_table import FLAG_OF_KEYS, SYNTAX, flag_owner
 from .flag_values import read_flag_value
-from .keys import HEADER, KEYS, mistyped
+from .keys import HEADER, misfits_in
 
 KUBEADM_KUBECONFIG = "/etc/kubernetes/kubelet.conf"
 DRIVER_GATE = "KubeletCgroupDriverFromCRI"
@@ -45,7 +46,7 @@ class ConfigFile:
     path: str
     document: Document
 
-    def origin(self, *keys: str) -> Origin:
+    def origin(self, *keys: str | int) -> Origin:
         return Origin(self.path, self.document.line(keys))
 
 
@@ -62,7 +63,7 @@ class Kubelet(Daemon):
     key = "kubelet"
     name = "kubelet"
     syntax = SYNTAX
-    known_releases = ((1, 17), (1, 36))
+    known_releases = (KUBELET.releases[0], KUBELET.releases[-1])
 
     def _path_in(self, flag: str) -> str | None:
         path = self.flags.value(flag)
@@ -142,11 +143,9 @@ class Kubelet(Daemon):
         return found
 
     def _check_types(self, file: ConfigFile) -> None:
-        for name, value in file.document.data.items():
-            key = KEYS.get(name)
-            if key and (self.version or key.since) >= key.since:
-                for keys, wanted in mistyped((name,), value, key):
-                    raise FileProblem(file.path, f"{'.'.join(keys)} must be {wanted}", file.origin(*keys).line)
+        for keys, _, wanted in misfits_in(file.document.data, self.version):
+            if wanted:
+                raise FileProblem(file.path, f"{dotted(keys)[:200]} must be {wanted}", file.origin(*keys).line)
 
     def file_setting(self, *keys: str) -> Setting | None:
         """Drop-ins are JSON merge patches: mappings merge, anything else replaces, and null deletes."""

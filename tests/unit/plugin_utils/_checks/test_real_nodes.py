@@ -119,7 +119,7 @@ def test_values_that_the_kubelet_decodes_raise_no_alarm(tmp_path):
 
 
 def test_kubelet_config_does_not_write_what_would_stop_the_kubelet(tmp_path):
-    with pytest.raises(Exception, match="kubeReserved must be a mapping of text"):
+    with pytest.raises(Exception, match="cpu must be text, so it needs quotes"):
         run_module("kubelet_config", containerd_node(tmp_path), settings={"kubeReserved": {"cpu": 1}})
 
 

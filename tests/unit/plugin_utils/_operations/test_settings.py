@@ -33,15 +33,20 @@ def test_kubelet_settings_merge_into_the_file_and_say_that_kubeadm_rewrites_it(t
 
 
 def test_a_kubelet_flag_that_wins_is_the_place_edited(tmp_path):
-    flags = "--max-pods 5 --eviction-hard=nodefs.available<5% --feature-gates=A=true,B=true --fail-swap-on --port=1"
+    gates = "--feature-gates=NodeSwap=true,MemoryQoS=true"
+    flags = f"--max-pods 5 --eviction-hard=nodefs.available<5% {gates} --fail-swap-on --port=1"
     containerd_node(tmp_path, {DEFAULTS: f"KUBELET_EXTRA_ARGS={flags}\n"})
     wishes = {"maxPods": 9, "evictionHard": {"memory.available": "10%"}, "failSwapOn": False, "port": None}
-    configure("kubelet_config", tmp_path, wishes | {"featureGates": {"A": None, "B": False, "C": True}})
+    configure(
+        "kubelet_config",
+        tmp_path,
+        wishes | {"featureGates": {"NodeSwap": None, "MemoryQoS": False, "QOSReserved": True}},
+    )
     assert read_tree(tmp_path)[DEFAULTS] == (
         b"KUBELET_EXTRA_ARGS=--max-pods 9 --eviction-hard=nodefs.available<5%,memory.available<10% "
-        b"--feature-gates=B=false --fail-swap-on=false\n"
+        b"--feature-gates=MemoryQoS=false --fail-swap-on=false\n"
     )
-    assert yaml.safe_load(read_tree(tmp_path)[CONFIG_YAML])["featureGates"] == {"C": True}
+    assert yaml.safe_load(read_tree(tmp_path)[CONFIG_YAML])["featureGates"] == {"QOSReserved": True}
 
 
 @pytest.mark.parametrize(("kubelet", "flag"), [("1.29.4", b"--max-pods=9"), ("1.34.3", b"--config-dir=")])
@@ -61,7 +66,7 @@ def test_on_an_image_a_kubelet_setting_goes_where_kubeadm_leaves_it(tmp_path, ku
         ({"authentication": {"anonymous": {"enabled": "false"}}}, "anonymous.enabled must be true or false"),
         ({"authentication": {"anonymous": False}}, "authentication.anonymous must be a mapping"),
         ({"authentication": {"anonymus": {"enabled": False}}}, "did you mean anonymous"),
-        ({"authorization": {"webhook": {"cacheAuthorizedTTL": 300}}}, "must be text"),
+        ({"authorization": {"webhook": {"cacheAuthorizedTTL": 300}}}, "must be a duration"),
         ({"logging": {"verbosity": "4"}}, "logging.verbosity must be a number"),
         ({"systemReserved": {"storage": "1Gi"}}, "ephemeral-storage"),
         ({"evictionSoft": {"memory.available": "1Gi"}}, "evictionSoftGracePeriod"),

@@ -55,9 +55,10 @@ def test_a_present_fault_is_not_put_down_to_the_upgrade(tmp_path):
 
 
 def test_the_installed_release_is_no_upgrade(tmp_path):
-    root = node(tmp_path, {CONFIG: KUBELET + "featureGates: {SomeGate: true}\n"})
+    root = node(tmp_path, {CONFIG: KUBELET + "featureGates: {DynamicResourceAllocation: false}\n"})
     assert audit(root, versions={"kubelet": "1.34"})["unknown"] == audit(root)["unknown"]
-    assert any("SomeGate" in each["reason"] for each in audit(root, versions=BOTH)["unknown"])
+    assert "DynamicResourceAllocation" not in str(audit(root, versions={"kubelet": "1.34"})["findings"])
+    assert "DynamicResourceAllocation can no longer be turned off" in str(audit(root, versions=BOTH)["findings"])
 
 
 def test_running_processes_are_judged_by_the_installed_releases(tmp_path):

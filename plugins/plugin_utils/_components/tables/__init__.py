@@ -1,0 +1,1 @@
+"""What each release takes. `make tables` writes the JSON files; see docs/releases.md."""
