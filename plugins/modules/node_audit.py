@@ -11,7 +11,9 @@ version_added: 0.1.0
 description:
   - Works out what systemd, the runtime and the kubelet each end up with, and reports what is wrong with the file
     and line that decided it.
-  - It changes nothing, makes no network call unless asked, and does not fail on a finding.
+  - On a booted node it also proves each link between the boot and a running pod, and quotes the program that failed.
+  - It changes nothing and does not fail on a finding. Unless asked for more, its only network call is that of
+    O(ask_api_server).
 author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common
@@ -23,6 +25,14 @@ extends_documentation_fragment:
   - nodeready.k8s.common.dns
   - nodeready.k8s.common.waivers
 options:
+  ask_api_server:
+    description:
+      - Whether a booted node that has joined asks its own API server for its Node and the server's version.
+      - The requests only read. They use the running kubelet's kubeconfig and proxy settings, and end after 3 seconds.
+        A credential plugin is never run.
+      - When false, the links C(identity) and C(cluster) are judged by the files and the kubelet's log.
+    type: bool
+    default: true
   user_data:
     description:
       - Judges the node as it will be after a first boot with this user data. It may be cloud-config, with or without

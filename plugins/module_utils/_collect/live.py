@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .._live.evidence import Evidence
 
 ANSWER_SECONDS = 3
-_PROPERTIES = ("ActiveState", "SubState", "MainPID", "NeedDaemonReload", "Result", "NRestarts")
+_PROPERTIES = ("ActiveState", "SubState", "MainPID", "NeedDaemonReload", "Result", "NRestarts", "Job")
 _AS_LOADED = ("ExecStart", "Environment", "EnvironmentFiles")
 
 
@@ -90,6 +90,7 @@ def _service(properties: dict[str, str]) -> Service:
         "detail": properties.get("SubState", ""),
         "result": properties.get("Result", ""),
         "restarts": int(properties.get("NRestarts") or 0),
+        "queued": properties.get("Job", "") not in ("", "0"),
         "pid": pid if started else 0,
         "started": started or time.time(),
         "argv": read_proc(f"/proc/{pid}/cmdline").split("\0")[:-1] if started else [],

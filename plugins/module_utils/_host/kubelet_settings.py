@@ -17,11 +17,11 @@ def flags_of(words: Sequence[str]) -> dict[str, str]:
     return flags
 
 
-def guess_setting(files: Files, flags: Mapping[str, str], key: str) -> str | None:
-    """The last plain value that the configuration files give this key."""
+def guess_setting(files: Files, flags: Mapping[str, str], key: str, shape: str) -> str | None:
+    """The last value of this shape that the configuration files give this key."""
     paths = [flags["config"]] if flags.get("config") else []
     if flags.get("config-dir"):
         paths += [path for path in files.walk(flags["config-dir"]) if path.endswith(".conf")]
-    line = re.compile(rf"""^[^#\n]*?{key}"?[ \t]*:[ \t]*["']?([^\s"',#}}]+)""", re.MULTILINE)
+    line = re.compile(rf"""^[^#\n]*?{key}"?[ \t]*:[ \t]*["']?({shape})(?![^\s"',#}}])""", re.MULTILINE)
     found = [value for path in paths for value in line.findall(files.read_text(path) or "")]
     return str(found[-1]) if found else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import socket
 import threading
@@ -45,6 +46,7 @@ class Evidence(TypedDict, total=False):
     mounts: list[host.Mount]
     logs: dict[str, list[Line]]  # by unit
     stopped: list[str]  # the units whose process a signal or a debugger has stopped
+    pods: list[str]  # the uid of each pod that the kubelet has a folder for
     plugin_errors: dict[str, dict[str, str]]  # by unit, then by plugin
     cri: dict[str, runtime.Cri]  # by unit
     healthz: Healthz
@@ -85,6 +87,8 @@ class Gathering:
             return
         flags = flags_of(service["argv"])
         self._begin(lambda: self._ask_healthz(flags))
+        with suppress(OSError):
+            self._found["pods"] = os.listdir(posixpath.join(flags.get("root-dir") or "/var/lib/kubelet", "pods"))
         if self._files.exists(_DOCKERSHIM) and flags.get("container-runtime") != "remote":
             self._ask_cri(unit, _DOCKERSHIM)
         kubeconfig = flags.get("kubeconfig") or next(filter(self._files.exists, known.kubeconfigs), None)
@@ -133,9 +137,11 @@ class Gathering:
     def _ask_healthz(self, flags: Mapping[str, str]) -> None:
         port, bound = "10248", "127.0.0.1"
         with suppress(NodereadyError):
-            port = flags.get("healthz-port") or guess_setting(self._files, flags, "healthzPort") or port
+            port = flags.get("healthz-port") or guess_setting(self._files, flags, "healthzPort", r"\d+") or port
             bound = (
-                flags.get("healthz-bind-address") or guess_setting(self._files, flags, "healthzBindAddress") or bound
+                flags.get("healthz-bind-address")
+                or guess_setting(self._files, flags, "healthzBindAddress", "[0-9a-f.:]+")
+                or bound
             )
         bound = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
         # Only an address of this node is asked, whatever a file says by now.

@@ -12,6 +12,7 @@ class Service(TypedDict):
     detail: str
     result: str
     restarts: int
+    queued: bool
     pid: int
     started: float
     argv: list[str]

@@ -7,7 +7,10 @@ from functools import partial
 
 from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import Finding, Rule
+from ...module_utils._fs.snapshot import Snapshot
 from ...module_utils._systemd.cycles import describe_cycle, find_cycles
+from ...module_utils._systemd.presets import install_links
+from ...module_utils._systemd.units import Unit
 from .._boot.edits import (
     KUBEADM_UNIT,
     install_gate,
@@ -93,16 +96,24 @@ def oom_protection(node: Node) -> Iterator[Finding]:
         yield NO_OOM_PROTECTION.found(message, score.origin, fix=partial(protect_from_oom, node))
 
 
+def _enable(unit: Unit, files: Snapshot) -> None:
+    for _, link in install_links(unit):
+        files.symlink(link, unit.path or "")
+
+
 def enablement(node: Node) -> Iterator[Finding]:
     # Before a node joins, its user data may still enable them.
     expected = node.kubelet.joined and "start" not in node.provisioner.supplies
     for daemon in node.daemons:
         name = daemon.unit.name
         if daemon.unit.state == "masked":
-            yield NOT_ENABLED.found(f"{name} is masked, so it cannot start.", daemon.unit.origin, subject=name)
+            message, remedy = f"{name} is masked, so it cannot start.", f"Run `systemctl unmask {name}`, and enable it."
+            yield NOT_ENABLED.found(message, daemon.unit.origin, subject=name, remedy=remedy)
         elif expected and not daemon.enabled:
             message = f"{name} is not enabled, and no unit of the boot wants it."
-            yield NOT_ENABLED.found(message, daemon.unit.origin, subject=name)
+            remedy = f"Run `systemctl enable {name}`, unless something else starts it at every boot."
+            fix = partial(_enable, daemon.unit) if any(install_links(daemon.unit)) else None
+            yield NOT_ENABLED.found(message, daemon.unit.origin, subject=name, remedy=remedy, fix=fix)
 
 
 CHECKS = (cycles, readiness, oom_protection, enablement)

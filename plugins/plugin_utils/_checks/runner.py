@@ -26,15 +26,13 @@ class Verdict:
 
     def cause_of(self, symptom: Finding) -> Finding | None:
         """Of those that `caused_by` names, one about the same file comes first."""
-        named = [
-            cause
-            for cause in self.findings
-            if _names(symptom, cause) and cause.id != symptom.id and symptom.id not in cause.caused_by
-        ]
+        named = [cause for cause in self.findings if _names(symptom, cause) and symptom.id not in cause.caused_by]
         return min(named, key=lambda cause: cause.path != symptom.path, default=None)
 
 
 def _names(symptom: Finding, cause: Finding) -> bool:
+    if cause.id == symptom.id:  # As when the kubelet stops because its runtime has.
+        return link_of(cause) != link_of(symptom) and f"link:{link_of(cause)}" in symptom.caused_by
     kinds = (cause.family, f"link:{link_of(cause)}") if cause.severity == "error" else ()
     return any(name in symptom.caused_by for name in (cause.id, *kinds))
 

@@ -81,7 +81,7 @@ def _as_refused(finding: Finding, reason: str) -> Finding:
 
 
 def audit(session: Session) -> dict[str, Any]:
-    return session.examine(lambda node: audit_node(node, session.arguments))
+    return session.examine(lambda node: audit_node(node, session.arguments), evidence=True)
 
 
 def repair_node(node: Node, selection: Selection, items: Sequence[Item] = ()) -> tuple[Plan, dict[str, Any]]:
@@ -105,4 +105,4 @@ def repair_node(node: Node, selection: Selection, items: Sequence[Item] = ()) ->
 
 def repair(session: Session) -> dict[str, Any]:
     selection = selection_of(session.arguments)
-    return session.change(lambda node: repair_node(node, selection, declared_in(session.arguments)))
+    return session.change(lambda node: repair_node(node, selection, declared_in(session.arguments)), evidence=True)

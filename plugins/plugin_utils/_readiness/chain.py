@@ -66,9 +66,17 @@ def _from_checks(node: Node, verdict: Verdict) -> Iterator[Link]:
                 yield each._replace(state="unknown", finding="") if is_waived else each
 
 
+def _is_standalone(node: Node) -> bool:
+    kubelet = node.kubelet
+    runs = kubelet.running and kubelet.running.pid
+    return bool(runs and not kubelet.joined and not kubelet.embedded and not kubelet.kubeconfig)
+
+
 def _without_evidence(node: Node, name: str) -> list[Link]:
     try:
         if name == "control_plane" and not node.files.exists(_API_SERVER):
+            return []
+        if name in ("identity", "cluster") and _is_standalone(node):
             return []
         if name in _AT_THE_JOIN and not node.kubelet.joined:
             return [Link(name, "later", _AT_THE_JOIN[name])]

@@ -8,6 +8,7 @@ nodeready_nameservers: []
 nodeready_follow_dhcp: false
 nodeready_resolve_names: []
 nodeready_dns_timeout: 4
+nodeready_ask_api_server: true
 nodeready_user_data_file: ""
 nodeready_waivers: []
 nodeready_fail_on: error

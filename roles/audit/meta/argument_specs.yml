@@ -48,6 +48,10 @@ argument_specs:
         description: Seconds to wait for the answers.
         type: float
         default: 4
+      nodeready_ask_api_server:
+        description: Whether a node that has joined asks its own API server for its Node, with the kubelet's credentials.
+        type: bool
+        default: true
       nodeready_user_data_file:
         description: Judges the node as it will be after a first boot with this user data, a file on the controller.
         type: str

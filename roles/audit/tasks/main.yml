@@ -14,6 +14,7 @@
     follow_dhcp: "{{ nodeready_follow_dhcp }}"
     resolve_names: "{{ nodeready_resolve_names }}"
     dns_timeout: "{{ nodeready_dns_timeout }}"
+    ask_api_server: "{{ nodeready_ask_api_server }}"
     user_data_file: "{{ nodeready_user_data_file }}"
     waivers: "{{ nodeready_waivers }}"
   register: nodeready_audit

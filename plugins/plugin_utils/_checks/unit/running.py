@@ -13,13 +13,6 @@ from ..._components.base.daemon import Daemon
 from ..._components.base.running import Running
 from ..._components.node import Node
 
-NOT_RUNNING = Rule(
-    "unit.not_running",
-    "error",
-    "The kubelet or its runtime has stopped, keeps crashing or does not answer.",
-    "Mend the cause above it, if one is listed; otherwise read `journalctl --unit UNIT --boot`.",
-    "restart",
-)
 NOT_RESTARTED = Rule(
     "unit.not_restarted",
     "warning",
@@ -48,43 +41,11 @@ DRIVER_NOT_RESTARTED = Rule(
     "Drain the node and restart the runtime and then the kubelet, or undo the edit.",
     "drain",
 )
-_MOMENT_SECONDS = 2
-_CAUSES = ("cgroup", "unit", "containerd", "docker", "crio", "kubelet", "boot", "host", "kubeadm")
 
 
 def _processes(node: Node) -> Iterator[tuple[Daemon, Running]]:
     node.fact(probes.LIVE)
     return ((daemon, daemon.running) for daemon in node.daemons if daemon.running)
-
-
-def states(node: Node) -> Iterator[Finding | Unknown]:
-    for daemon, running in _processes(node):
-        name, answer = daemon.unit.name, running.answer or {}
-        crashing = running.state == "failed" or running.detail.startswith("auto-restart")
-        # Until it joins, a kubelet is stopped or keeps exiting by design, and a runtime may be started later.
-        if daemon is node.kubelet:
-            down = not running.pid and (node.kubelet.joined or (crashing and not node.kubelet.pending))
-        else:
-            down = not running.pid and (crashing or (node.kubelet.joined and daemon is node.known_runtime))
-        if down and running.state == "active" and running.detail == "running":
-            yield Unknown(f"{daemon.key}.running", f"{name} is active, but its process cannot be seen; run with become")
-        elif down:
-            message = f"{name} is not running: it is {running.state} ({running.detail})."
-            yield NOT_RUNNING.found(message, daemon.unit.origin, subject=name, caused_by=_CAUSES)
-        elif answer.get("state") == "cri_disabled":
-            message = f"{name} is active, but does not serve CRI."
-            yield NOT_RUNNING.found(message, daemon.unit.origin, subject=name, caused_by=_CAUSES)
-        elif answer.get("state", "ready") != "ready":
-            yield Unknown(f"{daemon.key}.running", f"{name} is {running.state}, but gave no answer: {answer['detail']}")
-        elif _may_be_crashing(node, running) and not (daemon is node.kubelet and node.kubelet.pending):
-            reason = f"{name} has only just started, and systemd has restarted it {running.restarts} times"
-            yield Unknown(f"{daemon.key}.running", reason)
-
-
-def _may_be_crashing(node: Node, running: Running) -> bool:
-    """A daemon that keeps crashing is alive for a moment after each start."""
-    now = node.live["now"] if node.live else 0
-    return bool(running.pid and running.restarts > 1 and now - running.started < _MOMENT_SECONDS)
 
 
 def _edited_since_start(node: Node, daemon: Daemon, running: Running) -> Origin | None:
@@ -146,4 +107,4 @@ def _written(node: Node, side: str) -> Setting | None:
         return None
 
 
-RUNNING_CHECKS = (states, edits, drivers)
+RUNNING_CHECKS = (edits, drivers)

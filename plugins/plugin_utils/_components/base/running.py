@@ -25,6 +25,8 @@ class Running:
     answer: Mapping[str, Any] | None = None
     # How often systemd has started it again after it exited.
     restarts: int = 0
+    # Whether systemd has a job for it, such as a start that waits for another unit.
+    queued: bool = False
 
     @property
     def cgroup_driver(self) -> str | None:

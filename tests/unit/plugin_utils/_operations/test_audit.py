@@ -163,7 +163,7 @@ def test_a_file_edited_after_the_start_and_a_daemon_that_hangs(tmp_path):
     hung = process("/usr/bin/containerd", None, started=1.0, answer={"state": "no_answer", "detail": "timed out"})
     result = audit(containerd_node(tmp_path), transport=LocalTransport(booted(services={"containerd.service": hung})))
     assert ("unit.not_restarted", CONFIG_TOML, None) in places(result)
-    assert "timed out" in str(result["unknown"])
+    assert result["findings"][0]["message"] == "containerd.service hangs: timed out."
 
 
 def test_a_waiver_holds_until_it_expires(tmp_path):

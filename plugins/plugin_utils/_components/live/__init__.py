@@ -1,0 +1,1 @@
+"""What a running node has shown of itself."""

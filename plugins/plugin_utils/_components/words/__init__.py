@@ -1,0 +1,1 @@
+"""From what a program said to the line that it is about."""
