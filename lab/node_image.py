@@ -21,13 +21,17 @@ SET_UP = (
 )
 
 
+def node_archive() -> Path:
+    return cache.entry("node", (SUITE, PACKAGES, SET_UP), _build) / "rootfs.tar"
+
+
 def node_image() -> str:
     """The image's name in Podman, built and imported if need be."""
-    folder = cache.entry("node", (SUITE, PACKAGES, SET_UP), _build)
-    name = f"localhost/nodeready-lab:{folder.name}"
+    archive = node_archive()
+    name = f"localhost/nodeready-lab:{archive.parent.name}"
     with cache.locked("import"):
         if run(*PODMAN, "image", "exists", name, check=False).returncode:
-            podman("import", folder / "rootfs.tar", name)
+            podman("import", archive, name)
     return name
 
 

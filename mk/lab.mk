@@ -6,14 +6,17 @@ LAB_TEST = python -m tests.lab test $(if $(JOBS),--jobs $(JOBS)) $(if $(KEEP),--
 lab-setup: setup
 	python -m tests.lab setup
 
+EXAMPLE = pytest -q -n 2 tests/lab/test_example.py
 DIFFERENTIAL = pytest -q tests/differential
 
 lab: lab-setup
 	$(LAB_TEST)
+	$(if $(SCENARIO),,$(EXAMPLE))
 	$(if $(SCENARIO),,$(DIFFERENTIAL))
 
 lab-full: lab-setup compat-setup
 	NODEREADY_LAB_FULL=1 $(LAB_TEST) --full
+	$(if $(SCENARIO),,NODEREADY_LAB_FULL=1 $(EXAMPLE))
 
 # TREES is the number for each program and version; SEED is the first one's seed.
 differential: lab-setup

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from lab.disk import Disk
 from lab.shell import run
 from tests.lab import vm, vm_disk
 from tests.lab.packages import prepare_host
@@ -41,17 +42,15 @@ def folder(tmp_path_factory):
 def disk(folder):
     """The audits of the disk before and after image_prepare."""
     root = folder / "root"
-    vm_disk.unpack(root, "1.34")
-    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "key")
+    vm_disk.unpack_node(root, "1.34", folder / "key")
     files = {
-        "etc/ssh/lab_authorized_keys": (folder / "key.pub").read_text(),
         "etc/systemd/system/containerd.service.d/slow.conf": OLD_UNIT,
         "usr/local/bin/late": LATE,
         "var/lib/cloud/seed/nocloud/user-data": USER_DATA,
         "var/lib/cloud/seed/nocloud/meta-data": "instance-id: vm\n",
     }
     for name, text in files.items():
-        vm_disk.write(root, name, text)
+        Disk(root).write(name, text)
     before = audit(root)
     run_playbook(folder, "nodeready.k8s.image", {"disk": root}, variables={"nodeready_gate_timeout": "600"})
     run_module("node_baseline", root, path=str(folder / "baseline.json"))

@@ -29,24 +29,29 @@ Host vm
 class Machine:
     ssh_config: Path
 
-    def run(self, script: str, *, check: bool = True) -> Result:
-        return run("ssh", "-F", self.ssh_config, "vm", f"sudo sh -ec {shlex.quote(script)}", check=check)
+    def run(self, script: str, *, check: bool = True, timeout: float = 300) -> Result:
+        return run(
+            "ssh", "-F", self.ssh_config, "vm", f"sudo sh -ec {shlex.quote(script)}", check=check, timeout=timeout
+        )
 
     def output(self, script: str) -> str:
         return self.run(script).stdout.strip()
 
 
 @contextmanager
-def booted(root: Path, key: Path, folder: Path, *, ready: str, timeout: float = 1800) -> Iterator[Machine]:
-    """Yields once the console has shown `ready`. The machine is emulated, so it needs no /dev/kvm."""
+def booted(
+    root: Path, key: Path, folder: Path, *, ready: str, timeout: float = 1800, size: str = "3G", memory: str = "2G"
+) -> Iterator[Machine]:
+    """Yields once the console has shown `ready`. Without /dev/kvm the machine is emulated, which is slow."""
     disk, console = folder / "disk.img", folder / "console.log"
-    run("mke2fs", "-q", "-t", "ext4", "-d", root, disk, "3G", timeout=900)
+    run("mke2fs", "-q", "-t", "ext4", "-d", root, disk, size, timeout=900)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (folder / "ssh_config").write_text(SSH_CONFIG.format(port=port, key=key))
     console.touch()
     command = [
-        *("timeout", str(2 * timeout), "qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-m", "2048"),
+        *("timeout", str(4 * timeout), "qemu-system-x86_64", "-accel", "kvm", "-accel", "tcg", "-cpu", "max"),
+        *("-smp", "2", "-m", memory),
         *("-display", "none", "-no-reboot", "-serial", f"file:{console}", "-device", "virtio-rng-pci"),
         *("-kernel", str(next(root.glob("boot/vmlinuz-*"))), "-initrd", str(next(root.glob("boot/initrd.img-*")))),
         *("-append", "root=/dev/vda rw console=ttyS0 systemd.default_timeout_start_sec=900"),

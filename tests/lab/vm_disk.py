@@ -4,13 +4,14 @@ import shutil
 from pathlib import Path
 
 from lab import cache, programs
+from lab.disk import Disk
 from lab.shell import run
 from tests.support.ansible import CHECKOUT
 
 SUITE = "trixie"
 PACKAGES = (
     "linux-image-cloud-amd64,initramfs-tools,zstd,systemd,systemd-sysv,udev,dbus,python3,cloud-init,openssh-server,"
-    "sudo,curl,procps,kmod,iproute2,iptables,conntrack,containerd,runc"
+    "sudo,curl,procps,kmod,iproute2,iptables"
 )
 SET_UP = (
     "systemctl enable systemd-networkd",
@@ -29,37 +30,37 @@ FILES = {
 }
 
 
-def base_archive() -> Path:
+def base_archive(more: str) -> Path:
+    packages = f"{PACKAGES},{more}"
+
     def build(folder: Path) -> None:
         hooks = [f'--customize-hook=chroot "$1" sh -c "{command}"' for command in SET_UP]
         run(
-            *("mmdebstrap", "--variant=minbase", f"--include={PACKAGES}", "--dpkgopt=force-unsafe-io"),
+            *("mmdebstrap", "--variant=minbase", f"--include={packages}", "--dpkgopt=force-unsafe-io"),
             *("--dpkgopt=path-exclude=/usr/share/doc/*", "--dpkgopt=path-exclude=/usr/share/locale/*"),
             *(*hooks, SUITE, str(folder / "rootfs.tar")),
             timeout=2400,
         )
 
-    return cache.entry("vm", (SUITE, PACKAGES, SET_UP), build) / "rootfs.tar"
+    return cache.entry("vm", (SUITE, packages, SET_UP), build) / "rootfs.tar"
 
 
-def unpack(root: Path, kubernetes: str) -> None:
-    """Debian's containerd as packaged, and a kubelet laid out as kubeadm's packages do. Nothing is prepared yet."""
+def unpack_system(root: Path, more: str, key: Path) -> None:
+    """With `more` packages, and a new key for the user `lab`."""
     root.mkdir()
-    run("tar", "--extract", "--numeric-owner", "--exclude=./dev/*", "--file", base_archive(), "--directory", root)
-    texts = dict(FILES)
-    for folder in (CHECKOUT / "lab/rootfs", CHECKOUT / "lab/files/kubernetes"):
-        texts |= {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
-    for name, text in texts.items():
-        write(root, name, text)
+    run("tar", "--extract", "--numeric-owner", "--exclude=./dev/*", "--file", base_archive(more), "--directory", root)
+    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    disk = Disk(root)
+    disk.overlay(CHECKOUT / "lab/rootfs")
+    for name, text in {**FILES, "etc/ssh/lab_authorized_keys": key.with_suffix(".pub").read_text()}.items():
+        disk.write(name, text)
+
+
+def unpack_node(root: Path, kubernetes: str, key: Path) -> None:
+    """Debian's containerd as packaged, and a kubelet laid out as kubeadm's packages do. Nothing is prepared yet."""
+    unpack_system(root, "conntrack,containerd,runc", key)
+    disk = Disk(root)
+    disk.overlay(CHECKOUT / "lab/files/kubernetes")
     for program in (programs.kubernetes(kubernetes) / "bin").iterdir():
         shutil.copy(program, root / "usr/bin")
-    link = root / "etc/systemd/system/multi-user.target.wants/kubelet.service"
-    link.symlink_to("/usr/lib/systemd/system/kubelet.service")
-
-
-def write(root: Path, name: str, text: str) -> None:
-    path = root / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    path.write_text(text)
-    path.chmod(0o644)
+    disk.link("etc/systemd/system/multi-user.target.wants/kubelet.service", "/usr/lib/systemd/system/kubelet.service")
