@@ -8,14 +8,17 @@ from dataclasses import dataclass
 from . import programs, progress
 from .node import Node
 from .pod_images import WORKLOAD
-from .shell import LabError
+from .shell import LabError, patient
 from .spec import CONTROL_PLANE, WORKER, NodeSpec
 
 KUBECTL = "kubectl --kubeconfig /etc/kubernetes/admin.conf"
 OLDEST_MINOR = 29
-_INIT = "kubeadm init --config /etc/kubeadm-lab.yaml --skip-token-print"
+_KUBEADM_WAITS = ("controlPlaneComponentHealthCheck", "kubeletHealthCheck", "kubernetesAPICall")
+_CONFIG = "/etc/kubeadm-lab.yaml"
+_INIT = f"kubeadm init --config {_CONFIG} --skip-token-print"
 # These checks are about the host's kernel and swap, which a node cannot change.
-_IGNORED = "SystemVerification,Swap,FileContent--proc-sys-net-bridge-bridge-nf-call-iptables"
+# Before 1.31 kubeadm also wants crictl, which the lab does not have.
+_IGNORED = "SystemVerification,Swap,FileExisting-crictl,FileContent--proc-sys-net-bridge-bridge-nf-call-iptables"
 
 
 def check_plan(specs: list[NodeSpec]) -> None:
@@ -25,6 +28,17 @@ def check_plan(specs: list[NodeSpec]) -> None:
     for spec in planes:
         if programs.minor(spec.kubernetes or "1.0") < OLDEST_MINOR:
             raise LabError(f"{spec.name}: a control plane needs Kubernetes 1.{OLDEST_MINOR} or later")
+
+
+def _for_a_busy_machine(config: str) -> str:
+    """A lone control plane needs no elections, and would restart whenever it is too slow to renew its lease."""
+    newer = "v1beta4" in config
+    arguments = "[{name: leader-elect, value: 'false'}]" if newer else "{leader-elect: 'false'}"
+    parts = "".join(f"{part}: {{extraArgs: {arguments}}}\n" for part in ("controllerManager", "scheduler"))
+    waits = ", ".join(f"{name}: {patient(240):.0f}s" for name in _KUBEADM_WAITS)
+    if newer:
+        config = config.replace("kind: InitConfiguration\n", f"kind: InitConfiguration\ntimeouts: {{{waits}}}\n")
+    return config.replace("kind: ClusterConfiguration\n", f"kind: ClusterConfiguration\n{parts}")
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,7 @@ class Cluster:
     def form(self, nodes: list[Node]) -> None:
         workers = [node for node in nodes if node.spec.cluster == WORKER]
         with progress.doing("forming the cluster"):
+            self.control.write(_CONFIG, _for_a_busy_machine(self.control.read(_CONFIG)))
             self.control.run(f"{_INIT} --ignore-preflight-errors={_IGNORED}", timeout=900)
             with ThreadPoolExecutor(4) as pool:
                 list(pool.map(lambda node: node.run(self.join_values()["LAB_JOIN"], timeout=900), workers))
@@ -61,7 +76,7 @@ class Cluster:
         }
 
     def wait_until_ready(self, what: str, *, timeout: float = 180) -> None:
-        self.control.wait_for(f"{KUBECTL} wait --for condition=Ready --timeout 5s {what}", timeout=timeout)
+        self.control.wait_for(f"{KUBECTL} wait --for condition=Ready --timeout 30s {what}", timeout=timeout)
 
     def start_pod(self, name: str, node: Node) -> None:
         """Through the scheduler, so that the node must be fit for pods. A taint of the user's own does not count."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import pod_images, programs
 from .disk import Disk
-from .shell import LabError, podman, run
+from .shell import LabError, patient, podman, run
 from .spec import NodeSpec
 
 HERE = Path(__file__).parent
@@ -45,7 +45,7 @@ def create(container: str, label: str, image: str, spec: NodeSpec, folder: Path,
     podman(
         *("create", "--name", container, "--label", label, "--hostname", spec.name, "--tty", "--pull", "never"),
         *("--network", "none", "--no-hosts", "--http-proxy=false", "--cgroupns", "private", "--systemd=false"),
-        *("--memory", spec.memory, "--timeout", str(spec.lifetime), "--pids-limit", "8192"),
+        *("--memory", spec.memory, "--timeout", f"{patient(spec.lifetime):.0f}", "--pids-limit", "8192"),
         # Under Podman's own parent, all nodes together get the CPU share of one busy process.
         *("--cgroup-parent", "/"),
         # The clock and the kernel's modules are the host's.

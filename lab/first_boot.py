@@ -8,7 +8,7 @@ from .cluster import KUBECTL, Cluster
 from .node import Node
 from .plays import run_playbook
 from .session import Lab
-from .shell import LabError
+from .shell import LabError, patient
 from .spec import CONTROL_PLANE, NodeSpec
 
 DEFAULT_USER_DATA = "#cloud-config\nruncmd:\n- ${LAB_JOIN}\n"
@@ -75,7 +75,7 @@ def _failure(cluster: Cluster, node: Node, timeout: float) -> str | None:
 def _pod_failure(cluster: Cluster, node: Node, timeout: float) -> str | None:
     cluster.start_pod(node.name, node)
     warnings = f"get events --field-selector involvedObject.kind=Pod,involvedObject.name={node.name},type=Warning"
-    ready = f"{KUBECTL} wait --for condition=Ready --timeout 2s pod/{node.name}"
+    ready = f"{KUBECTL} wait --for condition=Ready --timeout {patient(2):.0f}s pod/{node.name}"
     # A sandbox that fails three times will not start, so there is no need to wait for the deadline.
     failures = f"{KUBECTL} {warnings},reason=FailedCreatePodSandBox -o jsonpath='{{.items[*].count}}'"
     hopeless = f'sum=0; for n in $({failures}); do sum=$((sum + n)); done; [ "$sum" -ge 3 ]'

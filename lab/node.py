@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from . import network
-from .shell import PODMAN, LabError, Result, is_alive, podman, run, wait_until
+from .shell import PODMAN, LabError, Result, is_alive, patient, podman, run, wait_until
 from .spec import NodeSpec
 
 if TYPE_CHECKING:
@@ -62,10 +62,10 @@ class Node:
         """Repeat a script until it succeeds, and return its output."""
         # The loop runs on the node, because entering the node costs more than most checks.
         loop = f'until out=$(sh -ec {shlex.quote(script)} 2>/dev/null); do sleep 0.3; done; printf %s "$out"'
-        result = self.run(f"timeout {timeout} sh -c {shlex.quote(loop)}", check=False, timeout=timeout + 60)
+        result = self.run(f"timeout {patient(timeout)} sh -c {shlex.quote(loop)}", check=False, timeout=timeout + 60)
         if result.returncode:
             last = self.run(f"({script}) 2>&1 || journalctl --no-pager --lines 40", check=False).stdout
-            raise LabError(f"{self.name}: waited {timeout:.0f} s for: {script}\n{result.stderr}{last}")
+            raise LabError(f"{self.name}: waited {patient(timeout):.0f} s for: {script}\n{result.stderr}{last}")
         return result.stdout
 
     def boot(self) -> None:

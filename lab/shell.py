@@ -1,5 +1,6 @@
 """Commands and waits on the lab's host. Each has a deadline."""
 
+import os
 import shlex
 import subprocess
 import time
@@ -18,6 +19,14 @@ class LabError(Exception):
     """The lab could not do what was asked."""
 
 
+def patient(seconds: float) -> float:
+    """Every deadline of the lab, as many times longer as NODEREADY_LAB_PATIENCE says."""
+    factor = os.environ.get("NODEREADY_LAB_PATIENCE") or "1"
+    if not factor.isdecimal() or not int(factor):
+        raise LabError(f"NODEREADY_LAB_PATIENCE must be a whole number from 1, not {factor!r}")
+    return seconds * int(factor)
+
+
 def run(
     *argv: str | Path,
     stdin: str = "",
@@ -25,7 +34,7 @@ def run(
     timeout: float = 300,
     env: Mapping[str, str] | None = None,
 ) -> Result:
-    words = [str(word) for word in argv]
+    words, timeout = [str(word) for word in argv], patient(timeout)
     try:
         result = subprocess.run(
             words, input=stdin, capture_output=True, encoding="utf-8", errors="replace", timeout=timeout, env=env
@@ -53,6 +62,7 @@ def is_alive(pid: str) -> bool:
 
 def wait_until(condition: Callable[[], T], what: str, *, timeout: float = 180) -> T:
     """Poll until the condition gives something true, and return that."""
+    timeout = patient(timeout)
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:

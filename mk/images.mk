@@ -4,7 +4,7 @@
 packer: lab-setup
 	pytest -q tests/images/test_packer.py
 
-# A prepared disk, booted in QEMU.
+# A prepared disk, booted in QEMU without hardware help.
 vm: setup
 	pytest -q tests/images/test_vm.py
 

@@ -18,6 +18,8 @@ from tests.support.ansible import CHECKOUT
 HOST_PACKAGES = "podman,runc,openssh-client,python3-venv"
 LIBRARIES = "ansible-core molecule pytest-testinfra tomlkit"
 ENVIRONMENT = "PATH=/opt/venv/bin:$PATH NODEREADY_LAB_CACHE=/opt/cache NO_COLOR=1 COLUMNS=400 LC_ALL=C.UTF-8"
+# The machine is emulated, and many times slower than a real one.
+ENVIRONMENT += " NODEREADY_LAB_PATIENCE=10 ANSIBLE_TIMEOUT=300"
 HOURS = 3 * 3600
 
 
@@ -47,7 +49,9 @@ def machine(tmp_path_factory):
     example.delete_runc(example.copy_project(collections, root / "opt/user/without-runc"))
     tracked = run("git", "-C", CHECKOUT, "ls-files").stdout
     run("tar", "--create", "--file", root / "opt/checkout.tar", "-C", CHECKOUT, "--files-from", "-", stdin=tracked)
-    with vm.booted(root, folder / "key", folder, ready="Multi-User System", size="20G", memory="8G") as machine:
+    with vm.booted(
+        root, folder / "key", folder, ready="Multi-User System", size="20G", memory="8G", cores=2
+    ) as machine:
         shutil.rmtree(root)
         install = f"/opt/venv/bin/pip install --no-index --find-links /opt/wheels {LIBRARIES}"
         machine.run(f"python3 -m venv /opt/venv; {install}", timeout=HOURS)

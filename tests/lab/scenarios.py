@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from lab.host import has_cgroup_v1
 from lab.session import Lab
-from lab.shell import LabError
+from lab.shell import LabError, patient
 from tests.support.ansible import CHECKOUT
 
 SCENARIOS = CHECKOUT / "molecule"
@@ -65,7 +65,7 @@ def _run_one(name: str, stop: threading.Event, *, keep: bool) -> bool:
             start_new_session=True,
         )
     try:
-        while process.poll() is None and time.monotonic() < started + DEADLINE and not stop.wait(0.5):
+        while process.poll() is None and time.monotonic() < started + patient(DEADLINE) and not stop.wait(0.5):
             pass
     finally:
         with suppress(ProcessLookupError):

@@ -40,9 +40,17 @@ class Machine:
 
 @contextmanager
 def booted(
-    root: Path, key: Path, folder: Path, *, ready: str, timeout: float = 1800, size: str = "3G", memory: str = "2G"
+    root: Path,
+    key: Path,
+    folder: Path,
+    *,
+    ready: str,
+    timeout: float = 1800,
+    size: str = "3G",
+    memory: str = "2G",
+    cores: int = 1,
 ) -> Iterator[Machine]:
-    """Yields once the console has shown `ready`. Without /dev/kvm the machine is emulated, which is slow."""
+    """Yields once the console has shown `ready`. The machine is emulated, so it needs no /dev/kvm."""
     disk, console = folder / "disk.img", folder / "console.log"
     run("mke2fs", "-q", "-t", "ext4", "-d", root, disk, size, timeout=900)
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -50,8 +58,8 @@ def booted(
     (folder / "ssh_config").write_text(SSH_CONFIG.format(port=port, key=key))
     console.touch()
     command = [
-        *("timeout", str(4 * timeout), "qemu-system-x86_64", "-accel", "kvm", "-accel", "tcg", "-cpu", "max"),
-        *("-smp", "2", "-m", memory),
+        *("timeout", str(4 * timeout), "qemu-system-x86_64", "-accel", "tcg", "-cpu", "max"),
+        *("-smp", str(cores), "-m", memory),
         *("-display", "none", "-no-reboot", "-serial", f"file:{console}", "-device", "virtio-rng-pci"),
         *("-kernel", str(next(root.glob("boot/vmlinuz-*"))), "-initrd", str(next(root.glob("boot/initrd.img-*")))),
         *("-append", "root=/dev/vda rw console=ttyS0 systemd.default_timeout_start_sec=900"),
