@@ -8,8 +8,10 @@ from typing import Iterator, Sequence
 from .._core.findings import Finding, Rule
 from .._core.origin import Origin
 from .._cri import probe
+from .._logs.words import fatal_words, last_words, plain
 from . import endpoints, rules
 from .evidence import Evidence
+from .progress import tidy
 from .record import LOG_PATH
 from .signatures import (
     DISCOVERY,
@@ -120,10 +122,13 @@ def _api(evidence: Evidence, said: str = "") -> list[Finding]:
 def _kubelet(evidence: Evidence) -> list[Finding]:
     if evidence.progress.phase not in KUBELET_PHASES:
         return []
-    matches = _matches(IN_KUBELET_JOURNAL, evidence.kubelet_journal)
-    if len(matches) > 1:
-        matches.pop(rules.KUBELET_FAILING, None)
-    return [rule.found(f"{rule.cause} The kubelet said: {line}") for rule, line in matches.items()]
+    lines = [plain(line) for line in evidence.kubelet_journal if tidy(line)]
+    matches = _matches(IN_KUBELET_JOURNAL, lines)
+    symptom = matches.pop(rules.KUBELET_FAILING, None)
+    # An exit that no signature knows counts only while it is the kubelet's last word.
+    words = fatal_words(evidence.kubelet_journal if symptom else evidence.kubelet_journal[-2:]) or symptom
+    found = matches or ({rules.KUBELET_FAILING: words} if words else {})
+    return [rule.found(f"{rule.cause} The kubelet said: {line}", quote=line) for rule, line in found.items()]
 
 
 def _unhealthy_kubelet(evidence: Evidence) -> list[Finding]:
@@ -133,9 +138,9 @@ def _unhealthy_kubelet(evidence: Evidence) -> list[Finding]:
 
 def _crashes(evidence: Evidence) -> Iterator[Finding]:
     for crash in evidence.crashes[:1] if evidence.progress.phase in KUBELET_PHASES else ():
-        lines = "\n".join(crash.lines) or "(none)"
-        message = f"{crash.pod} keeps exiting (restart {crash.restarts}). Its last lines:\n{lines}"
-        yield rules.CONTROL_PLANE_CRASHING.found(message, Origin(crash.path))
+        words = last_words(crash.lines) or next(map(plain, reversed(crash.lines)), None)
+        message = f"{crash.pod} keeps exiting (restart {crash.restarts}). It said: {words or 'nothing'}"
+        yield rules.CONTROL_PLANE_CRASHING.found(message, Origin(crash.path), quote=words)
 
 
 def _quote(rule: Rule, line: str, more: str = "") -> Finding:

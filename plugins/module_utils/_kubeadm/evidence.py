@@ -6,18 +6,12 @@ import os
 import re
 from dataclasses import dataclass
 
-from .._core.errors import Undecidable
-from .._core.process import run
 from .._cri.probe import Answer
 from .._fs.source import Source
-from .._secrets.tokens import mask
+from .._logs.lines import container_log, journal
 from .endpoints import Reach
-from .logs import tail
-from .progress import Progress, tidy
+from .progress import Progress
 from .signatures import CONTROL_PLANE_PODS
-
-_POD_LINES = 4
-_LOG_PREFIX = re.compile(r'^\S+ std(?:out|err) [FP] |^\{"log":"|\\n","stream":.*$')  # CRI's format, and Docker's
 
 
 @dataclass(frozen=True)
@@ -42,17 +36,8 @@ class Evidence:
     crashes: tuple[Crash, ...] = ()
 
 
-def journal(unit: str, since: int = 0) -> list[str]:
-    """The end of a unit's journal of this boot; nothing if it cannot be read."""
-    which = ("--boot", f"--unit={unit}", f"--since=@{since}", "--lines=600")
-    try:
-        return run("journalctl", *which, "--output=cat", "--quiet", timeout=3).stdout.splitlines()
-    except Undecidable:
-        return []
-
-
 def kubelet_journal(since: int) -> tuple[str, ...]:
-    return _useful(journal("kubelet.service", since))
+    return tuple(line.text for line in journal("kubelet.service", 4000) if line.time >= since and line.pid != 1)
 
 
 def crashed_pods(files: Source, since: int) -> tuple[Crash, ...]:
@@ -70,10 +55,5 @@ def crashed_pods(files: Source, since: int) -> tuple[Crash, ...]:
         logs.sort()
         if logs and (logs[1:] or logs[0][0] > first):
             ended = logs[-2:][0][1]
-            lines = _useful([_LOG_PREFIX.sub("", line) for line in tail(files, ended)[-50:]])
-            crashes.append(Crash(pod, logs[-1][0], ended, lines[-_POD_LINES:]))
+            crashes.append(Crash(pod, logs[-1][0], ended, tuple(line.text for line in container_log(files, ended))))
     return tuple(crashes)
-
-
-def _useful(lines: list[str]) -> tuple[str, ...]:
-    return tuple(filter(None, (tidy(mask(line[:4096])) for line in lines)))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TypedDict
 
 from .._fs.source import Source
+from .._logs.tail import tail
 from . import record
-from .logs import CLOUD_INIT_OUTPUT, GAVE_UP, KUBEADM_UNIT_PATH, tail
+from .logs import CLOUD_INIT_OUTPUT, GAVE_UP, KUBEADM_UNIT_PATH
 
 
 class LastRun(TypedDict):

@@ -7,12 +7,14 @@ from typing import Iterable
 
 from .._core.findings import Finding
 from .._fs.source import Source
+from .._logs.lines import entries
+from .._logs.tail import tail
 from .._secrets.tokens import mask
 from . import record, rules
 from .diagnosis import diagnose
-from .evidence import Evidence, crashed_pods, journal, kubelet_journal
+from .evidence import Evidence, crashed_pods, kubelet_journal
 from .last_run import LastRun
-from .logs import CLOUD_INIT_OUTPUT, GAVE_UP, KUBEADM_UNIT_PATH, tail
+from .logs import CLOUD_INIT_OUTPUT, GAVE_UP, KUBEADM_UNIT_PATH
 from .membership import failure_stands
 from .progress import Progress
 from .signatures import KUBELET_PHASES, STARTUP
@@ -47,7 +49,7 @@ def _unguarded(files: Source, booted: bool) -> LastRun | None:
     """Without the guard there is still kubeadm's own output, if it gave up by itself."""
     outputs = {CLOUD_INIT_OUTPUT: tail(files, CLOUD_INIT_OUTPUT)}
     if booted and files.exists(KUBEADM_UNIT_PATH):
-        outputs[KUBEADM_UNIT_PATH] = journal("kubeadm.service")
+        outputs[KUBEADM_UNIT_PATH] = [text for _, _, text in reversed(entries("kubeadm.service", 600))]
     for path, lines in outputs.items():
         starts = [at for at, line in enumerate(lines) if _KUBEADM_BEGAN.match(line)]
         lines = lines[starts[-1] if starts else 0 :]

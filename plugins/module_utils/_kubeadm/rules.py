@@ -60,7 +60,7 @@ KUBELET_FAILING = _error(
 CONTROL_PLANE_CRASHING = _error(
     "control_plane_crashing",
     "A control-plane pod keeps exiting.",
-    "Correct what its last lines name, often a value in extraArgs; then reset and run again.",
+    "Correct what its error names, often a value in extraArgs; then reset and run again.",
 )
 TOKEN_INVALID = _error(
     "token_invalid",

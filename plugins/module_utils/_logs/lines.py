@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import Iterable, NamedTuple
 
-from .._core.errors import FileProblem, Undecidable
+from .._core.errors import Undecidable
 from .._core.process import run
 from .._fs.source import Source
 from .._secrets.log_line import mask_log_line
+from .tail import tail
 
 MAX_LINES, MAX_CHARACTERS, JOURNAL_SECONDS = 120, 1500, 3
-_TAIL_BYTES = 256 * 1024
 _ENTRY = re.compile(r"(\d+\.\d+) \S+ ([^\s\[]+?)(?:\[(\d+)\])?: (.*)", re.DOTALL)
 _CONTAINER_PREFIX = re.compile(r'^\S+ std(?:out|err) [FP] ?|^\{"log":"|\\n","stream":.*$')  # CRI's format, Docker's
 _STAMP = re.compile(r'^(?:[IWEF]\d{4} [\d:.]+ +\d+ |time="[^"]*" |\{"ts":[\d.]+,)')
@@ -37,35 +36,30 @@ class Line(NamedTuple):
 
 
 def journal(unit: str, limit: int = 600) -> list[Line]:
-    """From the last `limit` entries of this boot, oldest first. The journal's size does not matter."""
+    """Oldest first."""
+    return bounded(entries(unit, limit))
+
+
+def entries(unit: str, limit: int) -> list[tuple[float, int, str]]:
+    """The last ones of this boot, newest first and not masked. The journal's size does not matter."""
     which = ("--boot", f"--unit={unit}", f"--lines={limit}", "--reverse", "--all")
     try:
-        text = run("journalctl", *which, "--output=short-unix", "--quiet", timeout=JOURNAL_SECONDS).stdout
+        return entries_in(run("journalctl", *which, "--output=short-unix", "--quiet", timeout=JOURNAL_SECONDS).stdout)
     except Undecidable:
         return []
-    return from_journal(re.split(r"\n(?=\S)", text.rstrip("\n")))
 
 
-def from_journal(newest_first: Iterable[str]) -> list[Line]:
-    entries = filter(None, map(_ENTRY.match, newest_first))
-    return _bounded((float(each[1]), int(each[3] or 0), each[4]) for each in entries)
+def entries_in(text: str) -> list[tuple[float, int, str]]:
+    """The time, process and text of each, from journalctl's short-unix format."""
+    found = filter(None, map(_ENTRY.match, re.split(r"\n(?=\S)", text.rstrip("\n"))))
+    return [(float(each[1]), int(each[3] or 0), each[4]) for each in found]
 
 
 def container_log(files: Source, path: str) -> list[Line]:
-    return _bounded((0, 0, _CONTAINER_PREFIX.sub("", line)) for line in reversed(tail(files, path)))[-20:]
+    return bounded((0, 0, _CONTAINER_PREFIX.sub("", line)) for line in reversed(tail(files, path)))[-20:]
 
 
-def tail(files: Source, path: str) -> list[str]:
-    """The last lines of a log of any size; none if it cannot be read."""
-    try:
-        with files.open(path) as stream:
-            stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            return stream.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()
-    except (FileProblem, OSError):
-        return []
-
-
-def _bounded(newest_first: Iterable[tuple[float, int, str]]) -> list[Line]:
+def bounded(newest_first: Iterable[tuple[float, int, str]]) -> list[Line]:
     kept: dict[object, Line] = {}
     for time, pid, text in newest_first:
         if pid != 1 and _BULK.match(text):

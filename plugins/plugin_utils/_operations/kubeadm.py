@@ -13,10 +13,15 @@ from ...module_utils._kubeadm import rules
 from ...module_utils._kubeadm.membership import JOINED
 from ...module_utils._kubeadm.signatures import KUBELET_PHASES
 from .._checks.cgroup import DRIVER_MISMATCH
+from .._checks.live.daemons import NOT_RUNNING
+from .._checks.live.static_pods import FAILING
 from .._checks.runner import Verdict, run_checks
 from .._components.endpoints import kubelet_endpoints
 from .._kubeadm.options import build_request
 from .._session.session import Session
+
+# Both quote the same words, and the audit has the model to find their line.
+_SEEN_BY_THE_AUDIT = {rules.KUBELET_FAILING.id: NOT_RUNNING.id, rules.CONTROL_PLANE_CRASHING.id: FAILING.id}
 
 
 def kubeadm(session: Session) -> dict[str, Any]:
@@ -40,7 +45,7 @@ def kubeadm(session: Session) -> dict[str, Any]:
 
 def _audit(session: Session) -> Verdict:
     try:
-        return session.examine(run_checks)
+        return session.examine(run_checks, evidence=True)
     except NodereadyError as error:
         return Verdict((), (Unknown("audit", str(error)),))
 
@@ -53,6 +58,10 @@ def with_audit(result: Mapping[str, Any], verdict: Verdict) -> dict[str, Any]:
     if mismatch and result["phase"] in KUBELET_PHASES:
         found = rules.DRIVER_MISMATCH.found(mismatch.message, Origin(mismatch.path, mismatch.line))
         causes = {name: each for name, each in causes.items() if name not in rules.VAGUE} | {found.id: found.as_dict()}
+    for name, twin in _SEEN_BY_THE_AUDIT.items():
+        located = next((each for each in errors if each.id == twin and each.line and each.quote), None)
+        if name in causes and located and located.quote == causes[name].get("quote"):
+            causes[name] = causes[name] | {"path": located.path, "line": located.line, "remedy": located.remedy}
     ranked = [causes[name] for name in rules.CAUSES if name in causes]
     unknown = [each.as_dict() for each in verdict.unknown]
     return {**result, "findings": ranked + [each.as_dict() for each in errors], "unknown": unknown}

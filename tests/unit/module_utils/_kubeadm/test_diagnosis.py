@@ -51,6 +51,8 @@ def api(state, ahead=None):
         ([WAITING], {"api": api("refused")}, ["endpoint_refused"]),
         ([WAITING], {"api": api("refused"), "crashes": (CRASH,)}, ["control_plane_crashing"]),
         ([WAITING], {"kubelet_journal": ("failed to run Kubelet: swap is on",)}, ["kubelet_failing"]),
+        ([WAITING], {"kubelet_journal": ("panic: unrecognized feature gate: X",)}, ["kubelet_failing"]),
+        ([WAITING], {"kubelet_journal": ("panic: mended since", "it runs", "it still runs")}, ["timed_out"]),
         ([WAITING], {"kubelet_journal": ("failed to get sandbox image x",)}, ["image_pull_refused"]),
         (
             ["[download-certs] Downloading", "error decoding secret data with provided key"],

@@ -3,7 +3,12 @@ import json
 import pytest
 from ansible_collections.nodeready.k8s.plugins.action.kubeadm import ActionModule
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.origin import Origin
+from ansible_collections.nodeready.k8s.plugins.module_utils._kubeadm.rules import KUBELET_FAILING
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._boot.guard import SCRIPT_PATH
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.live.daemons import NOT_RUNNING
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.runner import Verdict
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._operations.kubeadm import with_audit
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 
 from tests.support.fake_kubeadm import JOINED, TOKEN, install_kubeadm, say
@@ -41,6 +46,15 @@ def test_the_audit_explains_what_kubeadm_could_not_and_remembers_the_failure(nod
     assert "cgroup.driver_mismatch" in ids(result)
     assert "kubeadm.failed" in ids(audit(node))
     assert TOKEN not in json.dumps([result, audit(node)])
+
+
+def test_the_audit_gives_the_line_of_the_error_that_both_quote():
+    words = "unknown flag: --no-such-flag"
+    located = NOT_RUNNING.found("It exits.", Origin("/etc/default/kubelet", 2), quote=words, remedy="Correct it.")
+    for quote, line in ((words, 2), ("another error", None)):
+        result = {"phase": "kubelet-start", "findings": [KUBELET_FAILING.found("It fails.", quote=quote).as_dict()]}
+        cause = with_audit(result, Verdict((located,), ()))["findings"][0]
+        assert (cause["id"], cause["line"]) == ("kubeadm.kubelet_failing", line)
 
 
 def test_a_worker_of_another_cluster_is_left_alone_with_a_note(tmp_path, socket):
