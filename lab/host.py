@@ -12,7 +12,7 @@ TO_RUN = {"podman": "podman", "runc": "runc", "ip": "iproute2", "nsenter": "util
 TO_BUILD = {"mmdebstrap": "mmdebstrap debian-archive-keyring"}
 _FEDORA_NAMES = {"iproute2": "iproute", "openssh-client": "openssh-clients", "debian-archive-keyring": "debian-keyring"}
 _MICROMAMBA = '"${SHELL}" <(curl -L micro.mamba.pm/install.sh)'
-_SUDO = 'sudo --preserve-env env "PATH=$PATH" molecule test'
+_SUDO = 'sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" molecule test'
 
 
 def missing_packages(wanted: Mapping[str, str]) -> list[str]:
