@@ -28,6 +28,14 @@ options:
     description: The image's name, with which its baseline files begin.
     type: str
     required: true
+  target:
+    description: What only this target of image-builder is called. With O(release), it takes the place of O(name).
+    type: str
+    default: ""
+  release:
+    description: The release of Kubernetes that is built.
+    type: str
+    default: ""
   directory:
     description: The folder of the baselines and of C(waivers.yml), on the controller.
     type: path

@@ -80,9 +80,12 @@ def test_the_variables_file_is_taken_as_it_is(lab, node, port, packer, tmp_path)
         "provisioners": [provisioner | {"extra_arguments": ["-e", hooks, "-e", "{{user `ansible_user_vars`}}"]}],
     }
     (tmp_path / "packer.json").write_text(json.dumps(template))
-    (tmp_path / "os.json").write_text(json.dumps({"build_name": "debian-12"}))
+    (tmp_path / "os.json").write_text(
+        json.dumps({"build_name": "debian-12", "kubernetes_semver": "v1.34.3", "disk_image": "true"})
+    )
     done = packer("-var-file=os.json", f"-var-file={VARIABLES_FILE}", "packer.json")
     assert done.returncode == 0, done.stdout + done.stderr
     recorded = sorted(path.name for path in tmp_path.glob("nodeready-baselines/*"))
-    assert recorded == ["debian-12.base.json", "debian-12.image.json"]
-    assert (tmp_path / "nodeready-report/junit.xml").exists()
+    name = "debian-12-null-disk_image-v1.34.3"
+    assert recorded == [f"{name}.base.json", f"{name}.image.json"]
+    assert (tmp_path / "nodeready-report" / name / "junit.xml").exists()

@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from lab.shell import run
 from tests.lab.controller import BUILDER, VARIABLES_FILE, VENV, controller_environment
 
+TARGET = {"build_name": "gpu", "kubernetes_semver": "v1.18.8", "arch": "amd64"}
+NAME = "gpu-amd64-v1.18.8"
 FINGERPRINT = "find /etc /usr/local /opt/cni /var/lib/nodeready -xdev -type f -exec md5sum {} + | sort"
 
 
@@ -19,7 +22,7 @@ def build(lab, workspace):
     """Passes the shipped variables file as Packer does: one string of key=value words."""
     environment = controller_environment(lab) | {"ANSIBLE_SSH_ARGS": f"-F {lab.ssh_config}"}
     shipped = json.loads(VARIABLES_FILE.read_text())
-    user_variables = shipped.pop("ansible_user_vars").replace("{{user `build_name`}}", "gpu")
+    user_variables = re.sub(r"{{user `(\w+)`}}", lambda use: TARGET.get(use[1], ""), shipped.pop("ansible_user_vars"))
 
     def play(node, words="", **hooks):
         common = " ".join(f'{name}="{value}"' for name, value in (shipped | hooks).items())
@@ -40,7 +43,10 @@ def test_the_controller_is_bare(build):
 def test_the_old_base_image_passes_and_is_recorded(lab, build, workspace):
     done = build("old", "nodeready_after_write_files=false nodeready_gate_timeout=77")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert sorted(path.name for path in workspace.glob("nodeready-baselines/*")) == ["gpu.base.json", "gpu.image.json"]
+    assert sorted(path.name for path in workspace.glob("nodeready-baselines/*")) == [
+        f"{NAME}.base.json",
+        f"{NAME}.image.json",
+    ]
     assert "timeout=77" in lab["old"].read("/etc/nodeready/gate.sh")
     assert not lab["old"].succeeds("systemctl is-active kubelet")
 
@@ -60,7 +66,10 @@ def test_the_new_base_image_is_stopped_with_the_cause_named(lab, build, workspac
     done = build("new", "nodeready_gate_timeout=77")
     assert done.returncode == 2, done.stdout + done.stderr
     assert f"This image does not pass. {cause}." in done.stdout
-    (host,) = json.loads((workspace / "nodeready-report/report.json").read_text())["hosts"]
+    (host,) = json.loads((workspace / f"nodeready-report/{NAME}/report.json").read_text())["hosts"]
     assert (host["status"], host["findings"][0]["message"]) == ("error", f"{cause}.")
-    assert ElementTree.parse(workspace / "nodeready-report/junit.xml").find(".//failure").get("message") == f"{cause}."
+    assert (
+        ElementTree.parse(workspace / f"nodeready-report/{NAME}/junit.xml").find(".//failure").get("message")
+        == f"{cause}."
+    )
     assert {path: path.read_text() for path in baselines} == baselines

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import base64
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,8 @@ from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from .._baseline import storage
 from .._baseline.capture import capture
 from .._baseline.model import Baseline
-from .._checks.drift import FIRST_SIGHT, compare
+from .._baseline.names import Shelf
+from .._checks.drift import FIRST_SIGHT, VERSION, compare
 from .._checks.host.presence import NOT_SEEN
 from .._checks.runner import Verdict
 from .._components.node import Node
@@ -33,10 +33,9 @@ class _ImageCheck:
         self.folder = Path(os.path.abspath(session.arguments["directory"]))
         waivers = [*session.arguments["waivers"], *_waivers_in(self.folder / "waivers.yml")]
         self.arguments = {**session.arguments, "waivers": waivers}
+        self.shelf = Shelf(self.folder, *(self.arguments[key] for key in ("name", "target", "release")))
+        self.stand_ins = {stage: self.shelf.stand_in(stage) for stage in ("base", "image") if self.mode != "ignore"}
         self.recorded: list[str] = []
-
-    def path(self, stage: str) -> Path:
-        return self.folder / f"{re.sub(r'[^A-Za-z0-9._-]', '_', self.arguments['name'])}.{stage}.json"
 
     def first_sight(self, node: Node) -> Baseline | None:
         kept = node.files.read_text(FIRST_SIGHT) if node.booted else None
@@ -49,14 +48,16 @@ class _ImageCheck:
     def drift(self, stage: str, new: Baseline | None) -> Verdict:
         if new is None or self.mode in ("record", "ignore"):
             return Verdict((), ())
-        old = storage.read(self.path(stage))
+        old = storage.read(self.stand_ins[stage] or self.shelf.own(stage))
         if old is None and self.mode == "compare":
             raise FileProblem(
-                str(self.path(stage)), "there is no such baseline; record it with nodeready_baseline=record"
+                str(self.shelf.own(stage)), "there is no such baseline; record it with nodeready_baseline=record"
             )
         if old is None:
-            return Verdict((), (Unknown("drift", f"there was no {self.path(stage)} to compare with"),))
+            return Verdict((), (Unknown("drift", f"there was no {self.shelf.own(stage)} to compare with"),))
         findings, unknown = compare(old, new)
+        if self.stand_ins[stage]:
+            findings = [each for each in findings if not _is_kubernetes_patch(each)]
         where = "In the base image: " if stage == "base" else ""
         return Verdict(tuple(self._ranked(each, where) for each in findings), tuple(unknown))
 
@@ -69,14 +70,26 @@ class _ImageCheck:
     def record(self, stage: str, new: Baseline) -> None:
         if self.mode in ("compare", "ignore"):
             return
-        old = storage.read(self.path(stage))
+        old = storage.read(self.shelf.own(stage))
         if old is None or (self.mode == "record" and old != new):
-            self.recorded.append(str(self.path(stage)))
+            self.recorded.append(str(self.shelf.own(stage)))
             if not self.session.check_mode:
-                storage.write(self.path(stage), storage.dumps(new))
+                storage.write(self.shelf.own(stage), storage.dumps(new))
+
+    def _about_names(self, stage: str) -> Iterator[str]:
+        stand_in, bare = self.stand_ins.get(stage), self.shelf.by_name(stage)
+        if stand_in and self.mode != "record":
+            yield (
+                f"There was no {self.shelf.own(stage).name}, so this build was compared with {stand_in}. "
+                "To give it a baseline of its own, build once with nodeready_baseline=record."
+            )
+        if bare != self.shelf.own(stage) and str(self.shelf.own(stage)) in self.recorded and bare.exists():
+            state = "is no longer used for this build" if stand_in else "is of another Kubernetes release"
+            yield f"{bare} {state}. Delete it once every build has its own baseline."
 
     def result(self, **details: Any) -> dict[str, Any]:
-        notes = [f"Recorded {path}. Commit it, so that later builds are compared with it." for path in self.recorded]
+        notes = [*self._about_names(self.arguments["stage"])]
+        notes += [f"Recorded {path}. Commit it, so that later builds are compared with it." for path in self.recorded]
         return {"changed": bool(self.recorded), "recorded": self.recorded, "notes": notes, **details}
 
     def base_image(self) -> dict[str, Any]:
@@ -87,7 +100,8 @@ class _ImageCheck:
 
         base, booted = self.session.examine(look)
         drift = describe_findings(self.drift("base", base), Waivers(self.arguments["waivers"]))
-        self.record("base", base)
+        if self.mode == "record" or not self.stand_ins.get("base"):
+            self.record("base", base)
         captured = base64.b64encode(storage.dumps(base).encode()).decode()
         return self.result(captured=captured, keep_at=FIRST_SIGHT if booted else None, **drift)
 
@@ -102,8 +116,16 @@ class _ImageCheck:
         for key in ("findings", "waived", "unknown"):
             audit[key] = [*described[0][key], *audit[key], *described[1][key]]
         if all(finding["severity"] != "error" for finding in audit["findings"]):
-            self.record("image", image)
+            # Drift that is only let through for now must not be accepted for good by a baseline under a new name.
+            for stage, new, drift in zip(("base", "image"), (base, image), drifts, strict=True):
+                borrowed = self.stand_ins.get(stage)
+                if new and (not drift.findings if borrowed else stage == "image"):
+                    self.record(stage, new)
         return self.result(**audit)
+
+
+def _is_kubernetes_patch(finding: Finding) -> bool:
+    return finding.id == VERSION.id and finding.subject in ("kubelet", "kubeadm") and finding.severity == "info"
 
 
 def _waivers_in(path: Path) -> list[Mapping[str, Any]]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ...module_utils._core.errors import NodereadyError
 from .._checks.catalog import checks
+from .._checks.host.coverage import fails_nothing
 from .._checks.links import LINKS, Link, link_of
 from .._checks.runner import Verdict
 from .._components.node import Node
@@ -53,7 +54,7 @@ def describe_readiness(chain: Iterable[Link]) -> list[dict[str, str]]:
 def _from_verdict(verdict: Verdict) -> Iterator[Link]:
     for finding in verdict.errors():
         yield Link(link_of(finding), "failed", f"{finding.id}: {finding.message}", finding.id)
-    for unknown in verdict.unknown:
+    for unknown in (each for each in verdict.unknown if not fails_nothing(each.check)):
         yield Link(link_of(unknown), "unknown", f"{unknown.check} was not checked: {unknown.reason}.")
 
 

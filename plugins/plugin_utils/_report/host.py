@@ -9,6 +9,7 @@ from typing import Any
 
 from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.findings import SEVERITIES
+from .._checks.host.coverage import fails_nothing
 
 Row = Mapping[str, Any]
 
@@ -40,6 +41,10 @@ class Host:
     @property
     def audited(self) -> bool:
         return self.reason is None
+
+    def fails(self, fail_on: str) -> bool:
+        only_newer = self.status == "incomplete" and all(fails_nothing(each["check"]) for each in self.unknown)
+        return self.status in FAILING[fail_on] and not (only_newer and self.unknown)
 
     def fact(self, *keys: str) -> Any:
         """A value beneath `details`, or None."""

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from .._checks.host.coverage import fails_nothing
 from .host import Host, Row
 from .report import Report
 from .terminal import place_of
@@ -41,7 +42,8 @@ def _cases(host: Host, strict: bool) -> Iterator[_Case]:
     for finding in host.waived:
         yield _finding(finding, "skipped", f"waived until {finding.get('expires')}: {finding.get('reason')}")
     for unknown in host.unknown:
-        yield _Case(unknown["check"], "failure" if strict else "skipped", f"not checked: {unknown['reason']}")
+        fails = strict and not fails_nothing(unknown["check"])
+        yield _Case(unknown["check"], "failure" if fails else "skipped", f"not checked: {unknown['reason']}")
 
 
 def _links(host: Host, strict: bool) -> Iterator[_Case]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from .causes import Cause, Gap, Group, group_causes, group_unknown
 from .command import Invocation
-from .host import FAILING, STATUSES, Host
+from .host import STATUSES, Host
 from .outliers import Outlier, find_outliers
 
 FORMAT = "nodeready.report"
@@ -43,7 +43,7 @@ class Report:
 
     @cached_property
     def failing(self) -> list[str]:
-        return [host.name for host in self.hosts if host.status in FAILING[self.fail_on]]
+        return [host.name for host in self.hosts if host.fails(self.fail_on)]
 
     @cached_property
     def causes(self) -> list[Cause]:

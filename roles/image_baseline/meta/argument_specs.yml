@@ -26,6 +26,15 @@ argument_specs:
       nodeready_image_name:
         description: Names the baseline files. By default it is Packer's name for the build, or else the host's.
         type: str
+      nodeready_image_release:
+        description:
+          - The release of Kubernetes that is built. Under image-builder it is C(kubernetes_semver), and elsewhere empty.
+          - With it, baselines and reports are also named for Packer's builder, the variant and this release.
+        type: str
+      nodeready_image_variant:
+        description: What else tells this target from others, as a mapping or as C(arch=arm64,kubevirt=true).
+        type: dict
+        default: {}
       nodeready_baseline:
         description:
           - V(auto) compares with a baseline that is there and records one that is not.

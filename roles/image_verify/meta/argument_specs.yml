@@ -32,6 +32,15 @@ argument_specs:
       nodeready_image_name:
         description: Names the baseline files. By default it is Packer's name for the build, or else the host's.
         type: str
+      nodeready_image_release:
+        description:
+          - The release of Kubernetes that is built. Under image-builder it is C(kubernetes_semver), and elsewhere empty.
+          - With it, baselines and reports are also named for Packer's builder, the variant and this release.
+        type: str
+      nodeready_image_variant:
+        description: What else tells this target from others, as a mapping or as C(arch=arm64,kubevirt=true).
+        type: dict
+        default: {}
       nodeready_baseline:
         description:
           - V(auto) compares with a baseline that is there and records one that is not.
@@ -66,6 +75,7 @@ argument_specs:
         choices: [error, warning, never]
         default: error
       nodeready_report_dir:
-        description: The folder of the report on the controller, from the folder in which Ansible was started.
+        description:
+          - The folder of the report on the controller, from the folder in which Ansible was started.
+          - By default it is C(nodeready-report), and with O(nodeready_image_release) a folder for this build in that.
         type: str
-        default: nodeready-report

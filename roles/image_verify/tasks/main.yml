@@ -12,6 +12,8 @@
     settings: "{{ nodeready_settings }}"
     waivers: "{{ nodeready_waivers }}"
     name: "{{ nodeready_image_name }}"
+    target: "{{ lookup('nodeready.k8s._image_target') }}"
+    release: "{{ nodeready_image_release }}"
     directory: "{{ nodeready_baseline_dir }}"
     baseline: "{{ nodeready_baseline }}"
     drift_fail_on: "{{ nodeready_drift_fail_on }}"

@@ -15,6 +15,12 @@ INTERRUPTED_CHANGE = Rule(
     "A change by this collection was interrupted, so its files may be half old and half new.",
     "Run `node_repair` or `node_rollback`; either first puts the files back as they were.",
 )
+NEWER_RELEASE = "newer_release"
+
+
+def fails_nothing(check: str) -> bool:
+    """A newer release was judged, by the newest tables. That is said among the unknown, and is no gap in the audit."""
+    return check.endswith(f".{NEWER_RELEASE}")
 
 
 def releases(node: Node) -> Iterator[Unknown]:
@@ -29,7 +35,8 @@ def releases(node: Node) -> Iterator[Unknown]:
             reason = (
                 f"{daemon.name} {daemon.version} is outside the releases we know ({known}); the nearest was assumed"
             )
-            yield Unknown(f"{daemon.key}.version", reason)
+            newer = daemon.version[: len(newest)] > newest
+            yield Unknown(f"{daemon.key}.{NEWER_RELEASE if newer else 'version'}", reason)
 
 
 def interrupted_changes(node: Node) -> Iterator[Finding]:

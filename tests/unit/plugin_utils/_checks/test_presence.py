@@ -4,6 +4,9 @@ import errno
 import os
 
 import pytest
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.host import host_from_result
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.junit import render_junit
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.report import Report
 
 from tests.support.modules import audit, ids
 from tests.support.nodes import CONFIG_TOML, CONFIG_YAML, FLAGS_ENV, containerd_node, enabled
@@ -77,6 +80,11 @@ def test_nor_does_one_whose_runtime_is_past_a_limit(tmp_path):
     assert ids(audit(containerd_node(tmp_path, {CONFIG_TOML: "#" * 2**21})), "error") == ["host.unreadable"]
 
 
-def test_a_newer_release_is_said_and_is_no_finding(tmp_path):
+def test_a_newer_release_is_said_and_fails_nothing(tmp_path):
     result = audit(containerd_node(tmp_path, kubelet="1.99.0", containerd="9.0.0"))
     assert ids(result) == [] and "outside the releases we know" in str(result["unknown"])
+    assert {each["state"] for each in result["readiness"]} <= {"predicted", "later"}
+    report = Report((host_from_result("a", result),), "warning")
+    assert report.failing == [] and "<failure" not in render_junit(report)
+    older = host_from_result("a", audit(containerd_node(tmp_path, containerd="1.2.0")))
+    assert Report((older,), "warning").failing == ["a"]
