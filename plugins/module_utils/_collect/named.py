@@ -19,9 +19,10 @@ MAX_NAMED = 5000
 OUTLINES, PROGRAMS, REGISTRIES = "outlines", "programs", "registries"
 # The end of a key or flag, and what the file or folder that it names holds.
 _HOLDS = (
-    (r"kubeconfig|provider-config|runtime_spec|conf.dir|network.dir|cni-config-dir|PodPath|manifest-path", OUTLINES),
+    (r"kubeconfig|provider-config|runtime_spec|_policy|seccomp-profile", OUTLINES),
+    (r"conf.dir|network.dir|cni-config-dir|PodPath|manifest-path", OUTLINES),
     (r"bin.dirs?|plugin.dirs?", PROGRAMS),
-    (r"^config_path", REGISTRIES),
+    (r"\bconfig_path", REGISTRIES),
 )
 _WORD = re.compile(r"""[^\s"'=:,\[\]{}]+""")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)

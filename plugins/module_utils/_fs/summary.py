@@ -35,7 +35,7 @@ def _program(head: bytes, size: int) -> str:
     try:
         machine, table, width, count = struct.unpack_from(order + ("18xH12xQ14xHH" if wide else "18xH8xI10xHH"), head)
         layout = order + ("I4xQ16xQ" if wide else "II8xI")
-        places = range(table, min(table + width * count, len(head) - width), width or 1)
+        places = range(table, min(table + width * count, len(head) - width + 1), width or 1)
         segments = [struct.unpack_from(layout, head, at) for at in places]
     except struct.error:
         return "cut"

@@ -16,6 +16,7 @@ from .._components.base.line_edits import numbered_lines
 from .._components.host.swap import swap_at_boot
 from .._components.host.sysctl import Sysctls
 from .._components.node import Node
+from .._components.references.inventory import called_programs
 from .._secrets.lines import MODULE_NAME, SYSCTL_LINE
 
 Section = Callable[[Node], Iterator[tuple[str, Setting]]]
@@ -46,4 +47,9 @@ def _kernel_modules(node: Node) -> Iterator[tuple[str, Setting]]:
 
 
 # Of two settings with one name, the later counts.
-SECTIONS: Mapping[str, Section] = {"swap": _swap, "sysctl": _sysctl, "kernel_modules": _kernel_modules}
+SECTIONS: Mapping[str, Section] = {
+    "swap": _swap,
+    "sysctl": _sysctl,
+    "kernel_modules": _kernel_modules,
+    "called_programs": called_programs,
+}

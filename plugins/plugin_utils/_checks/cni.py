@@ -8,7 +8,7 @@ from ...module_utils._core.findings import Finding, Rule
 from ...module_utils._core.origin import Origin
 from ...module_utils._core.version import parse_version
 from .._components.base.references import follow, helper_version
-from .._components.cni.add_ons import add_on_of, add_ons_with_pods, had_pod_network
+from .._components.cni.add_ons import add_on_of, add_ons_with_pods, emptied_state, had_pod_network
 from .._components.cni.model import PodNetwork
 from .._components.cni.networks import SPECS, Network
 from .._components.host import kernel_modules
@@ -43,6 +43,13 @@ CONFIG_GONE = Rule(
     "warning",
     "Pods on this disk have had a network, and the CNI folder is empty now.",
     "Once the node runs, delete the network add-on's pod on it, which writes the file again.",
+)
+EMPTY_STATE = Rule(
+    "cni.empty_state",
+    "warning",
+    "A file in which CNI keeps a pod's network is empty, as after a power cut. That sandbox cannot be torn down, so "
+    "its pod stays Unknown or Terminating.",
+    "Run `find /var/lib/cni/results /var/lib/cni/flannel -type f -empty -delete`.",
 )
 MISSING_MODULE = Rule(
     "cni.missing_module",
@@ -95,6 +102,13 @@ def files(node: Node) -> Iterator[Finding]:
     if not network.networks and node.kubelet.joined and not node.booted and had_pod_network(node.files):
         folder = network.settings.conf_dir
         yield CONFIG_GONE.found(f"{folder} has no CNI file, although pods have had a network here.", Origin(folder))
+
+
+def state(node: Node) -> Iterator[Finding]:
+    network = node.pod_network
+    if network and (empty := emptied_state(node.files, network.settings.newest_spec)):
+        others = f", and so are {len(empty) - 1} more" if empty[1:] else ""
+        yield EMPTY_STATE.found(f"{empty[0]} is empty{others}.", Origin(empty[0]))
 
 
 def _version_fault(network: PodNetwork, file: Network) -> str | None:
@@ -182,5 +196,5 @@ def chosen_file(node: Node) -> Iterator[Link]:
         )
 
 
-CHECKS = (files, leftovers, modules)
+CHECKS = (files, state, leftovers, modules)
 EVIDENCE = (chosen_file,)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ...module_utils._collect.paths import Paths
 from ...module_utils._core.findings import SEVERITIES, Finding, Rule, Unknown
 from ...module_utils._core.origin import Origin
+from ...module_utils._core.version import parse_version
 from ...module_utils._secrets.words import HIDDEN
 from .._baseline.meaning import same_as_in_format_1, same_meaning
 from .._baseline.model import DEFAULT, Baseline, BootUnit, Program, Value
@@ -64,11 +65,19 @@ SYSCTL = Rule(
 KERNEL_MODULES = Rule(
     "drift.kernel_modules", "warning", "The boot no longer loads a kernel module. A new one is only advice.", _ACCEPT
 )
+PROGRAMS = Rule(
+    "drift.called_programs",
+    "warning",
+    "A shim, OCI runtime, CNI plugin, credential provider or kubeadm is gone, can no longer be run, or has another "
+    "release. A new program or a new patch release is only advice.",
+    _ACCEPT,
+)
 # For each of a baseline's sections: its rule, how a message begins, and whether something new in it is serious.
 _SECTIONS = {
     "swap": (SWAP, "The swap at boot", True),
     "sysctl": (SYSCTL, "Kernel parameters", False),
     "kernel_modules": (KERNEL_MODULES, "The kernel modules at boot", False),
+    "called_programs": (PROGRAMS, "The programs that the daemons call", False),
 }
 _RANK = [rule.id for rule in (DRIVER, UNREADABLE, CGROUP_MODE, RUNTIME, CONFIG_FILES, BOOT, VERSION, SETTING)]
 _RANK += [rule.id for rule, _, _ in _SECTIONS.values()]
@@ -195,7 +204,14 @@ def _sections(old: Baseline, new: Baseline) -> Iterator[Finding]:
         was, now = old.sections.get(name), new.sections.get(name)
         if was is not None and now is not None:
             serious = {*was, *(now if new_is_serious else ())}
+            if rule is PROGRAMS:
+                serious = {each for each in was if each not in now or _is_other_release(was[each], now[each])}
             yield from _by_file(rule, title, name, _changes(was, now, same_meaning, serious.__contains__))
+
+
+def _is_other_release(was: Value, now: Value) -> bool:
+    old, new = parse_version(str(was.value)), parse_version(str(now.value))
+    return bool(old and new and old[:2] != new[:2])
 
 
 def _files(old: Program, new: Program) -> list[str]:

@@ -16,6 +16,7 @@ from .._components.node import Node
 from .._components.registries import hosts_toml
 from .._components.registries.hosts_toml import FILE_NAME, USUAL_FOLDER
 from .._components.registries.images import PUBLIC_REGISTRIES, registry_of
+from .._components.registries.policy import check_policy
 from .._components.registries.registries_conf import Registry, load_registries
 from .._components.registries.sources import containerd_config, hosts_files, registries_in, sandbox_folder
 
@@ -41,10 +42,16 @@ BROKEN_CONFIG = Rule(
     "Correct the line; `man containers-registries.conf` has the format.",
     "restart",
 )
+BROKEN_POLICY = Rule(
+    "registry.broken_policy",
+    "error",
+    "CRI-O's policy.json is missing, is not valid, or is too new for this CRI-O, so every pull fails.",
+    "Restore the file from the containers-common package, or name one with `signature_policy`.",
+)
 BAD_SANDBOX_IMAGE = Rule(
     "registry.bad_sandbox_image",
     "error",
-    "The sandbox image is not an image name, or its registry is blocked, so no pod can start.",
+    "The sandbox image is not a name that the runtime takes, or its registry is blocked, so no pod can start.",
     "Give a name such as registry.k8s.io/pause:3.10, without https://, from a registry that is not blocked.",
     "restart",
 )
@@ -56,6 +63,8 @@ SANDBOX_ELSEWHERE = Rule(
     "Set `sandbox_image` with `containerd_config`, or `pause_image` with `crio_config`, to the cluster's.",
     "restart",
 )
+# internal/cri/server/podsandbox/sandbox_run.go looks the image up as it is written.
+_NEEDS_WHOLE_NAME = ((2, 3, 0), (2, 3, 3))
 _MEANT_AS_HOSTS_FILE = re.compile(r"hosts?\.(?:to?ml|ya?ml|conf)|[^.].*\.toml", re.IGNORECASE)
 
 
@@ -118,6 +127,21 @@ def registries_conf(node: Node) -> Iterator[Finding]:
         yield BROKEN_CONFIG.found(f"CRI-O does not start: {problem.cause}.", Origin(problem.path, problem.line))
 
 
+def policy(node: Node) -> Iterator[Finding]:
+    runtime = node.known_runtime
+    if not isinstance(runtime, Crio) or runtime.unit.state != "loaded" or node.later("runtime"):
+        return
+    sources = runtime.sources
+    try:
+        check_policy(runtime)
+    except FileProblem as problem:
+        if isinstance(problem, Unreadable) or problem.path in sources:
+            raise
+        yield BROKEN_POLICY.found(
+            f"CRI-O pulls no image with {problem.path}: {problem.cause}.", Origin(problem.path, problem.line)
+        )
+
+
 def _cluster_image(node: Node) -> Setting | None:
     """One that shows which registry the cluster uses."""
     flag = node.kubelet.flags.setting("pod-infra-container-image") if node.kubelet.unit.state == "loaded" else None
@@ -148,6 +172,10 @@ def sandbox_image(node: Node) -> Iterator[Finding]:
     if ours is None:
         yield BAD_SANDBOX_IMAGE.found(f"No pod can start: {key} is not an image name.", place)
         return
+    config, name = containerd_config(node), str(image.value)
+    is_whole = name.startswith(f"{ours}/") and re.search("[:@]", name.rpartition("/")[2])
+    if config and not is_whole and _NEEDS_WHOLE_NAME[0] <= config.release.version <= _NEEDS_WHOLE_NAME[1]:
+        yield BAD_SANDBOX_IMAGE.found(f"No pod can start: {config.release} needs a registry and a tag in {key}.", place)
     rule = next((each for each in _crio_registries(node) if each.covers(image.value)), None)
     if rule and rule.blocked and not rule.mirrors:
         yield BAD_SANDBOX_IMAGE.found(f"No pod can start: {key} comes from {ours}, which is blocked here.", rule.origin)
@@ -160,4 +188,4 @@ def sandbox_image(node: Node) -> Iterator[Finding]:
         yield SANDBOX_ELSEWHERE.found(f"{own}, and the cluster uses {theirs} ({cluster.origin}).", place)
 
 
-CHECKS = (hosts, unread_files, registries_conf, sandbox_image)
+CHECKS = (hosts, unread_files, registries_conf, policy, sandbox_image)

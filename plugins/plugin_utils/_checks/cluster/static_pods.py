@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ....module_utils._core.findings import Finding, Rule
 from ....module_utils._core.origin import Origin
-from ..._components.cluster.static_pods import USUAL_FOLDER, StaticPod
+from ..._components.cluster.static_pods import CONTROL_PLANE, USUAL_FOLDER, StaticPod, read_static_pods
 from ..._components.node import Node
 
 BROKEN_MANIFEST = Rule(
@@ -36,7 +36,7 @@ NOT_MOUNTED = Rule(
 UNREAD = Rule(
     "static_pod.unread",
     "warning",
-    "There are control-plane manifests, and the kubelet has no `staticPodPath`, so it runs none of them.",
+    "There are control-plane manifests, and the kubelet's `staticPodPath` does not lead to them.",
     "Set `staticPodPath: /etc/kubernetes/manifests` with `kubelet_config`.",
     "restart",
     link="control_plane",
@@ -71,9 +71,18 @@ def manifests(node: Node) -> Iterator[Finding]:
                 if not container.is_mounted(given.value) and not given.value.startswith(_IN_THE_IMAGE):
                     message = f"{pod.name} exits: --{name} names {given.value}, which is in none of its volumes."
                     yield NOT_MOUNTED.found(message, given.origin, subject=name)
-    if node.kubelet.joined and any(pod.is_control_plane for pod in first.values()) and not node.kubelet.static_pods:
-        message = f"The kubelet has no staticPodPath, so it runs nothing from {USUAL_FOLDER}."
-        yield UNREAD.found(message, Origin(node.kubelet.config_path))
 
 
-CHECKS = (manifests,)
+def unread_manifests(node: Node) -> Iterator[Finding]:
+    kubelet = node.kubelet
+    if kubelet.embedded or kubelet.unit.state != "loaded" or not kubelet.joined:
+        return
+    given = kubelet.setting("staticPodPath")
+    running = {pod.name for pod in node.static_pods} if kubelet.static_pods else set()
+    if any(pod.name in CONTROL_PLANE and pod.name not in running for pod in read_static_pods(node.files, USUAL_FOLDER)):
+        state = f"staticPodPath is {given.value}" if given and given.value else "it has no staticPodPath"
+        message = f"The kubelet does not run the control plane from {USUAL_FOLDER}: {state}."
+        yield UNREAD.found(message, given.origin if given else Origin(kubelet.config_path))
+
+
+CHECKS = (manifests, unread_manifests)

@@ -16,6 +16,7 @@ from ..._components.containerd.config import Loader
 from ..._components.containerd.ignored import Stranded, find_look_alikes, find_stranded, find_unknown
 from ..._components.containerd.releases import NEWEST
 from ..._components.containerd.runtime import Containerd
+from ..._components.containerd.schema import has_key
 from ..._components.docker.runtime import Docker
 from ..._components.node import Node
 from ..._formats.document import dotted
@@ -88,7 +89,8 @@ MISSING_FILE = Rule(
 UNKNOWN_KEY = Rule(
     "containerd.unknown_key",
     "info",
-    "This release of containerd does not know a key, and ignores it.",
+    "This release of containerd does not know a key, and ignores it. It is a warning for a key such as "
+    "`sandbox_image` in the wrong table.",
     "Correct or remove the key.",
 )
 
@@ -100,6 +102,8 @@ _RULES = {
     Effect.NO_HANDLER: BROKEN_HANDLER,
 }
 _NAMES_SHOWN = 5
+# Nobody writes these without meaning them, and a node behaves otherwise without them.
+_MISSED_WHEN_MISPLACED = ("sandbox_image", "default_runtime_name", "config_path", "conf_dir", "snapshotter")
 _MOST_FINDINGS = 50
 _MOST_REVIVED = 200
 _DROP_INS = "/etc/containerd/conf.d/*.toml"
@@ -166,7 +170,10 @@ def ignored_settings(node: Node) -> Iterator[Finding]:
         yield IGNORED_DRIVER_KEY.found(message, leaf.origin, subject=dotted(leaf.keys))
     for leaf in find_unknown(config)[:_MOST_FINDINGS] if config.release.version[:2] <= NEWEST else ():
         message = f"{config.release} does not know the key {_shown(leaf.keys)}."
-        yield UNKNOWN_KEY.found(message, leaf.origin, subject=_shown(leaf.keys))
+        is_misplaced = leaf.keys[-1] in _MISSED_WHEN_MISPLACED and has_key(config.release, leaf.keys[-1])
+        message += " It stands in the wrong table." if is_misplaced else ""
+        severity = "warning" if is_misplaced else UNKNOWN_KEY.severity
+        yield UNKNOWN_KEY.found(message, leaf.origin, subject=_shown(leaf.keys), severity=severity)
 
 
 def unread_drop_ins(node: Node) -> Iterator[Finding]:

@@ -12,8 +12,9 @@ from .networks import Network
 POD_LOGS = "/var/log/pods"
 # libcni keeps each pod's result here, and host-local its addresses.
 _STATE = ("/var/lib/cni/results", "/var/lib/cni/networks")
+_RESULTS, _FLANNEL_STATE = f"{_STATE[0]}/*", "/var/lib/cni/flannel/*"
 # A pattern that matches nothing fetches the names in a folder, and no more.
-PREFETCH = Paths(stat=[f"{folder}/[.]" for folder in (POD_LOGS, *_STATE)])
+PREFETCH = Paths(stat=(f"{POD_LOGS}/[.]", f"{_STATE[1]}/[.]", _RESULTS, _FLANNEL_STATE))
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,13 @@ def add_ons_with_pods(files: Files) -> set[AddOn]:
     """The kubelet names a pod's log folder NAMESPACE_NAME_UID, and removes it with the pod."""
     pods = [name.partition("_")[2] for name in files.listdir(POD_LOGS)]
     return {each for each in ADD_ONS if any(pod.startswith(each.pods) for pod in pods)}
+
+
+def emptied_state(files: Files, newest_spec: tuple[int, ...]) -> list[str]:
+    """Files that are read back to tear a sandbox down. The libcni of CNI 1.1 gets past an empty result."""
+    patterns = (_FLANNEL_STATE, *([_RESULTS] if newest_spec < (1, 1) else ()))
+    paths = (path for pattern in patterns for path in files.glob(pattern))
+    return [path for path in paths if (entry := files.stat(path)) and entry.kind == "file" and not entry.size]
 
 
 def had_pod_network(files: Files) -> bool:

@@ -16,7 +16,7 @@ _NO_START = "CRI-O does not start"
 _FILES: tuple[tuple[str, str, Kind, str, str], ...] = (
     ("runtime", "blockio_config_file", "file", _NO_START, "runtime"),
     ("runtime", "rdt_config_file", "file", _NO_START, "runtime"),
-    ("image", "signature_policy", "json", "every pull fails", "images"),
+    ("image", "signature_policy", "file", "every pull fails", "images"),
 )
 
 
