@@ -14,6 +14,7 @@ _KEPT = frozenset(
     certificate-authority client-certificate client-key tokenFile image path mountPath subPath type
     cniVersion cniVersions subnet version renderer link id interfaces addresses gateway4 gateway6 to via from
     macaddress set-name mtu dhcp4 dhcp6 optional critical on-link metric table scope
+    mode route-metric send-hostname use-dns use-hostname use-mtu use-ntp use-routes
     """.lower().split()
 )
 _CERTIFICATE_DATA = ("certificate-authority-data", "client-certificate-data")

@@ -60,7 +60,16 @@ _ROUTE = {
     **_keys(_NUMBER, "table metric mtu"),
     **_keys(_TEXT, "scope type congestion-window advertised-receive-window advertised-mss"),
 }
-_DHCP = _keys(_TEXT, "hostname route-metric send-hostname use-dns use-domains use-hostname use-mtu use-ntp use-routes")
+_DHCP = {
+    **_keys(_SWITCH, "send-hostname use-dns use-hostname use-mtu use-ntp use-routes"),
+    **_keys(_TEXT, "hostname use-domains"),
+    "route-metric": _NUMBER,
+}
+_MAC = _matching("a MAC address", r"[0-9a-fA-F]{2}(?::[0-9a-fA-F]{2}){5}(?:(?::[0-9a-fA-F]{2}){14})?")
+_BOND_MODE = _matching(
+    "a bonding mode such as active-backup or 802.3ad",
+    r"balance-(?:rr|xor|tlb|alb|tcp|slb)|active-backup|broadcast|802\.3ad",
+)
 _LINK = {
     **_keys(_SWITCH, "dhcp4 dhcp6 optional critical"),
     **_keys(_TEXT, "accept-ra activation-mode ignore-carrier dhcp-identifier ipv6-address-generation macaddress"),
@@ -78,7 +87,7 @@ _LINK = {
 }
 _ETHERNET = {
     **_LINK,
-    "match": {"driver": object, "name": _TEXT, "macaddress": _TEXT},
+    "match": {"driver": object, "name": _TEXT, "macaddress": _MAC},
     **_keys(object, "auth wakeonwlan"),
     **_keys(_TEXT, "set-name wakeonlan emit-lldp link virtual-function-count embedded-switch-mode infiniband-mode"),
     **_keys(_TEXT, "delay-virtual-functions-rebind receive-checksum-offload transmit-checksum-offload"),
@@ -87,7 +96,8 @@ _ETHERNET = {
 }
 _DEVICES = {
     "ethernets": _ETHERNET,
-    **_keys({**_LINK, "interfaces": [_TEXT], "parameters": object}, "bonds bridges"),
+    "bonds": {**_LINK, "interfaces": [_TEXT], "parameters": {"mode": _BOND_MODE, "*": object}},
+    "bridges": {**_LINK, "interfaces": [_TEXT], "parameters": {"*": object}},
     "vlans": {**_LINK, "id": _NUMBER, "link": _TEXT},
     "vrfs": {**_LINK, "interfaces": [_TEXT], "table": _NUMBER},
     "dummy-devices": _LINK,
