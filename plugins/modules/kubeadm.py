@@ -40,10 +40,9 @@ options:
   args:
     description:
       - What follows C(kubeadm init) or C(kubeadm join), as a list or as one string.
-      - With O(config), O(token) or O(certificate_key), flags that kubeadm refuses beside C(--config) are moved into
+      - With O(config), or a token or key in any option, flags that kubeadm refuses beside C(--config) are moved into
         a copy of the configuration, and so is join's endpoint. They replace its values, but names for the API
         server's certificate and feature gates are added.
-      - Without those, a token or key in here is masked in results and logs but shows in the node's process list.
     type: raw
   token:
     description: The bootstrap token. It reaches kubeadm in a root-only file under C(/run), which is then removed.

@@ -66,7 +66,7 @@ def complete(
     secrets = [*_secrets(documents), *(each.value for each in arguments if each.name in SECRET_FLAGS)]
     secrets += secret_options.values()
     options = [Argument(name, value, ()) for name, value in secret_options.items()]
-    needs_config = bool(documents or options)
+    needs_config = bool(documents or secrets)
     left = _fold(request.command, documents, [*arguments, *options])
     fields = FIELDS[request.command]
     registry = str(_get(documents, FIELDS["init"]["image-repository"]) or "").partition("/")[0]

@@ -29,10 +29,16 @@ def test_a_complete_config_reaches_kubeadm_as_written(options):
     assert TOKEN not in repr(found)
 
 
-def test_a_pasted_join_command_stays_as_it_is_and_its_token_is_known():
+def test_the_token_of_a_pasted_join_command_stays_out_of_the_process_list():
     found = request(args=f"api:6443 --token {TOKEN} \\\n\t--discovery-token-ca-cert-hash sha256:1")
-    assert found.args == ["api:6443", "--token", TOKEN, "--discovery-token-ca-cert-hash", "sha256:1"]
-    assert (found.documents, found.endpoint, TOKEN in found.secrets) == ([], "api:6443", True)
+    pinned = {"apiServerEndpoint": "api:6443", "caCertHashes": ["sha256:1"], "token": TOKEN}
+    assert (found.args, found.documents[0]["discovery"]) == ([], {"bootstrapToken": pinned})
+    assert (found.endpoint, TOKEN in found.secrets) == ("api:6443", True)
+
+
+def test_a_command_without_a_secret_stays_as_it_is():
+    found = request("init", args="--pod-network-cidr 10.244.0.0/16")
+    assert (found.args, found.documents) == (["--pod-network-cidr", "10.244.0.0/16"], [])
 
 
 def test_secret_options_take_the_flags_along_into_a_config():
