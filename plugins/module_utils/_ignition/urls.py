@@ -8,6 +8,7 @@ import re
 from urllib.parse import parse_qs
 
 from .._core.errors import Invalid
+from .._secrets.words import looks_made_up, sounds_secret
 from .report import shown
 from .specs import Spec
 
@@ -105,7 +106,7 @@ def encode_data(data: bytes) -> str:
 
 
 def shown_url(url: str) -> str:
-    """Without data, credentials, query or fragment."""
+    """Without data, credentials, query, fragment, or a part of the path that may be a token."""
     scheme = scheme_of(url)
     parts = _PARTS.match(url) if scheme in _SCHEMES else None
     if parts is None:
@@ -114,4 +115,9 @@ def shown_url(url: str) -> str:
     # An @ further on may end a password that holds an unescaped / or ?.
     if authority is None or scheme == "data" or url.count("@") > authority.count("@"):
         return scheme + ":<hidden>"
+    steps = path.split("/")
+    for at, step in enumerate(steps):
+        if looks_made_up(step) or (at and sounds_secret(steps[at - 1]) and "." not in step):
+            steps[at] = "<hidden>"
+    path = "/".join(steps)
     return shown(f"{scheme}://{authority.rpartition('@')[2]}{path}") + ("?<hidden>" if query else "")

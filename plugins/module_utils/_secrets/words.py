@@ -27,6 +27,11 @@ def random_runs(text: str) -> Iterator[tuple[int, int]]:
             yield run.span()
 
 
+def looks_made_up(text: str) -> bool:
+    """Letters and digits in turn, as a generator or a person writes a password."""
+    return any(random_runs(text)) or (len(text) >= 8 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", text)) > 2)
+
+
 def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """Each stretch becomes HIDDEN, once on each of its lines, so that the lines keep their numbers."""
     merged: list[list[int]] = []

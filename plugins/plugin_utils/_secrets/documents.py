@@ -13,7 +13,7 @@ from .._components.docker import options as docker_options
 from .._components.kubelet import keys as kubelet_keys
 from .._formats import json_file, toml_file, yaml_file
 from .._formats.document import BOM, Document, Span
-from .kinds import Kind, Name, kind_of
+from .kinds import Kind, Name, is_flag, kind_of
 from .lines import hidden_lines
 from .values import Hidden, Why, hidden_in, moved
 
@@ -49,13 +49,13 @@ def _yaml_program(path: str, document: Document) -> str | None:
     data = document.data
     if "kind" in data:
         return "kubelet" if data["kind"] == kubelet_keys.HEADER["kind"] else None
-    if re.search(r"/rancher/\w+/config\.yaml", path):
-        return "rancher"
     if "network" in data:
         return "netplan"
     if document.root.bracketed and (data.keys() & docker_options.KEYS or path.endswith("/daemon.json")):
         return "docker"
-    return "kubelet" if data.keys() & kubelet_keys.KEY_TYPES.keys() else None
+    if data.keys() & kubelet_keys.KEY_TYPES.keys():
+        return "kubelet"
+    return "flags" if any(is_flag(key.rstrip("+")) for key in data) else None
 
 
 def recognise(path: str, text: str) -> tuple[str, Document] | None:

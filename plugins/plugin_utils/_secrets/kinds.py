@@ -40,7 +40,7 @@ _BY_ENDING = {
     r"https?[-_]proxy|all_proxy|url|mirrors?|endpoint|server|store": Kind.URL,
     r"file|dirs?|config": Kind.PATH,
     r"_env|-env": Kind.VARIABLE,
-    r"log-opts?|cluster-store-opts?": Kind.OPTION,
+    r"log-opts?|cluster-store-opts?|kubelet-arg": Kind.OPTION,
     r"user(?:name)?|args": Kind.UNKNOWN,
 }
 _ENDINGS = {re.compile(f"(?:{ending})$", re.IGNORECASE): kind for ending, kind in _BY_ENDING.items()}
@@ -120,9 +120,9 @@ def _docker(name: Name) -> Kind | None:
     return _docker_option(name) if _listed(name[0]) is Kind.OPTION else _nested(name)
 
 
-def _rancher(name: Name) -> Kind | None:
-    """The keys of k3s's and RKE2's config.yaml are their flags."""
-    return Kind.OPTION if name[0].rstrip("+") == "kubelet-arg" else kind_of_flag(name[0].rstrip("+"))
+def _flags_as_keys(name: Name) -> Kind | None:
+    """A provisioner that carries the kubelet takes its flags as keys. A + adds to a list."""
+    return kind_of_flag(name[0].rstrip("+"))
 
 
 _PROGRAMS: Mapping[str, Callable[[Name], Kind | None]] = {
@@ -130,7 +130,7 @@ _PROGRAMS: Mapping[str, Callable[[Name], Kind | None]] = {
     "containerd": _containerd,
     "crio": _crio,
     "docker": _docker,
-    "rancher": _rancher,
+    "flags": _flags_as_keys,
     "hosts.toml": _hosts_toml,
     "registries.conf": _among(
         "prefix location unqualified-search-registries registries short-name-mode pull-from-mirror credential-helpers"
@@ -156,7 +156,7 @@ _FLAGS = frozenset(
         *flag_table.FLAG_TYPES,
         *docker_options.FLAGS,
         *map(crio_options.flag_of, _CRIO_KEYS),
-        *"H c address state server data-dir node-name node-label node-taint disable cri-socket".split(),
+        *"H c address state server data-dir kubelet-arg node-name node-label node-taint disable cri-socket".split(),
     )
 )
 _SWITCHES = frozenset((*flag_table.SYNTAX.switches, *docker_options.SWITCHES, *crio_options.SYNTAX.switches))
@@ -171,8 +171,6 @@ def is_switch(name: str) -> bool:
 
 
 def kind_of_flag(name: str) -> Kind:
-    if name == "kubelet-arg":
-        return Kind.OPTION
     return _listed(name) if is_flag(name) else guess(name)
 
 

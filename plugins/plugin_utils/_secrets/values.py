@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ...module_utils._secrets.words import blank, random_runs, sounds_secret
+from ...module_utils._secrets.words import blank, looks_made_up, random_runs, sounds_secret
 from .kinds import Kind, kind_of_option, kind_of_variable
 
 
@@ -50,11 +50,6 @@ def moved(found: Iterable[Hidden], by: int) -> Iterator[Hidden]:
     return (Hidden(each.start + by, each.end + by, each.why) for each in found)
 
 
-def _looks_made_up(text: str) -> bool:
-    """Letters and digits in turn, as a generator or a person writes a password."""
-    return any(random_runs(text)) or (len(text) >= 8 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", text)) > 2)
-
-
 def _in_url(text: str) -> Iterator[Hidden]:
     """Leaves the scheme and the host."""
     if _LOCAL.fullmatch(text) or re.fullmatch(r"/[^\s@?]*", text):
@@ -77,7 +72,7 @@ def _in_url(text: str) -> Iterator[Hidden]:
     at += len(_USUAL_PATH.findall(text, at)[0])
     rest = text[at:]
     if rest:
-        is_secret = "?" in rest or sounds_secret(rest) or any(map(_looks_made_up, rest.split("/")))
+        is_secret = "?" in rest or sounds_secret(rest) or any(map(looks_made_up, rest.split("/")))
         yield Hidden(at + rest.startswith("?"), len(text), Why.SECRET if is_secret else Why.URL_PATH)
 
 
@@ -126,7 +121,7 @@ def _in_unknown(text: str, kind: Kind) -> Iterator[Hidden]:
     if re.match(r"(?:https?|tcp|udp|unix|fd|socks5h?)://", text):
         yield from _in_urls(text)
     elif not (kind is Kind.COUNT and re.fullmatch(r"-?\d{1,20}", text)):
-        is_secret = _looks_made_up(text) or re.search(r":[^@/]+@", text)
+        is_secret = looks_made_up(text) or re.search(r":[^@/]+@", text)
         yield Hidden(0, len(text), Why.SECRET if is_secret else Why.UNCLEAR)
 
 

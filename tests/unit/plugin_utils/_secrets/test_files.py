@@ -88,7 +88,11 @@ SECRETS = {
         "maxPods: 1\n---\nCANARY: CANARY",
         "site:\n  - K10CANARY::server:x",
     ],
-    "k3s": ["token: CANARY", "kubelet-arg: [site=CANARY]", "datastore-endpoint: mysql://me:CANARY@tcp(db)/k3s"],
+    "k3s": [
+        "token: CANARY\nnode-name: a",
+        "kubelet-arg: [site=CANARY]",
+        "datastore-endpoint: mysql://me:CANARY@tcp(db)/k3s",
+    ],
     "netplan": ["auth: {password: CANARY}"],
     "unit": [
         'Environment="HTTP_PROXY=http://me:CANARY@proxy" SITE=CANARY',
