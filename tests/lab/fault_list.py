@@ -19,7 +19,8 @@ mount --bind /var/tmp/small /var/lib/containerd; umount /var/tmp/small; systemct
 """
 _OWN_DISK = "systemctl stop containerd; umount --lazy /var/lib/containerd; restart containerd kubelet"
 _EXPIRED = """keep /etc/kubernetes/pki/apiserver.crt; cd /etc/kubernetes/pki
-openssl x509 -in apiserver.crt -CA ca.crt -CAkey ca.key -days -1 -out /var/tmp/old.crt
+openssl x509 -x509toreq -in apiserver.crt -signkey apiserver.key -copy_extensions copy -out /var/tmp/old.csr
+openssl x509 -req -in /var/tmp/old.csr -copy_extensions copy -CA ca.crt -CAkey ca.key -days -1 -out /var/tmp/old.crt
 cp /var/tmp/old.crt apiserver.crt
 """
 
@@ -79,11 +80,10 @@ ON_A_WORKER = (
         "failed to decode hosts.toml",
         "images",
         undo=_BOTH,
-        named="hosts.toml",
+        named="registry.lab.example/mirrored:1",
         path=_HOSTS_TOML,
         on_line="[host.",
         pod="registry.lab.example/mirrored:1",
-        severity="warning",
     ),
     Fault(
         "wrong-port",
@@ -109,7 +109,7 @@ ON_A_WORKER = (
         "hostname renamed; echo renamed >/etc/hostname; restart kubelet",
         "is forbidden",
         "identity",
-        undo="hostname worker; echo worker >/etc/hostname; restart kubelet",
+        undo="hostname $NAME; echo $NAME >/etc/hostname; restart kubelet",
         named="renamed",
         not_ready=True,
     ),
@@ -143,7 +143,7 @@ ON_A_WORKER = (
         "manifest",
         "add /etc/kubernetes/manifests/web.yaml 'apiVersion: v1\\nkind: Pod\\nmetadata: [name: web'",
         "couldn't parse as pod",
-        "control_plane",
+        "kubelet",
         undo="put_back",
         path="/etc/kubernetes/manifests/web.yaml",
     ),

@@ -6,7 +6,7 @@ import json
 import re
 from typing import Sequence
 
-MAX_QUOTE = 700
+MAX_QUOTE, THEN = 700, "; then: "
 _KLOG = re.compile(r"([IWEF])\d{4} [\d:.]+ +\d+ [\w.-]+:\d+\] ")
 _STRING = r'"(?:[^"\\]|\\.)*"?'
 _FIELD = re.compile(rf"(?:^|\s)([\w.]+)=({_STRING}|\S*)")
@@ -77,7 +77,7 @@ def fatal_words(lines: Sequence[str]) -> str | None:
     if at is None:
         return None
     before = [line for line in lines[:at] if is_error(line)][-1:] if _FOLLOWS_THE_CAUSE.search(lines[at]) else []
-    return "; then: ".join(map(plain, (*before, lines[at])))
+    return THEN.join(map(plain, (*before, lines[at])))
 
 
 def last_words(lines: Sequence[str]) -> str | None:

@@ -38,7 +38,8 @@ def readiness(node: Node, verdict: Verdict) -> tuple[Link, ...]:
     chain = []
     for name in LINKS:
         about = [each for each in known if each.link == name] or _without_evidence(node, name)
-        chain += sorted(about, key=lambda each: _STRONGEST_FIRST.index(each.state))[:1]
+        strongest = sorted(about, key=lambda each: _STRONGEST_FIRST.index(each.state))[:1]
+        chain += [_with_warnings(each, verdict) for each in strongest]
     return tuple(chain)
 
 
@@ -49,6 +50,12 @@ def broken(chain: Iterable[Link]) -> list[Link]:
 
 def describe_readiness(chain: Iterable[Link]) -> list[dict[str, str]]:
     return [{"link": each.link, "state": each.state, "evidence": each.evidence} for each in chain]
+
+
+def _with_warnings(link: Link, verdict: Verdict) -> Link:
+    warnings = (each for each in verdict.findings if each.severity == "warning")
+    ids = dict.fromkeys(each.id for each in warnings if link_of(each) == link.link)
+    return link._replace(evidence=f"{link.evidence} See also {', '.join(ids)}.") if ids else link
 
 
 def _from_verdict(verdict: Verdict) -> Iterator[Link]:

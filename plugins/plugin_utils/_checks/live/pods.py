@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from ....module_utils._core.errors import NodereadyError
 from ....module_utils._core.findings import Finding, Rule, Unknown
@@ -14,6 +16,8 @@ from ..._components.cni.add_ons import add_ons_with_pods
 from ..._components.live.daemon_state import state_of
 from ..._components.live.observed import STARTING_SECONDS, Observed, PodFailure, observed
 from ..._components.node import Node
+from ..._components.registries.images import registry_of
+from ..._components.registries.sources import hosts_files
 from ..._components.words.mentions import mentions_for_pods, mentions_of
 from ..._components.words.origins import origin_of, setting_in
 from ..links import Link
@@ -34,7 +38,8 @@ CONTAINER_FAILING = Rule(
 PULL_FAILING = Rule(
     "images.pull_failing",
     "warning",
-    "The node cannot get through to a registry. It is only advice while just pods outside kube-system wait for it.",
+    "The node cannot get through to a registry. It is only advice while just pods outside kube-system wait for it, "
+    "and an error when the registry's hosts.toml is broken.",
     "Check this node's DNS, route and proxy to the registry, and the runtime's mirrors and certificates for it.",
 )
 NETWORK_NOT_READY = Rule(
@@ -67,6 +72,12 @@ def _failed(rule: Rule, seen: Observed, failure: PodFailure, what: str, link: st
     )
 
 
+def _ignores_its_mirrors(node: Node, words: str) -> bool:
+    image = re.search(r'image "([^"]+)"', words)
+    folders = {posixpath.basename(posixpath.dirname(file.path)) for file in hosts_files(node) if file.problem}
+    return bool(image and folders & {registry_of(image[1]), "_default"})
+
+
 def _judge(seen: Observed, failure: PodFailure) -> Iterator[Finding | Link]:
     known, made = signature_of(failure.words), [each.created for each in seen.sandboxes if each.ready]
     link = known.link if known and known.link in ("storage", "images", "pod_network") else "runtime"
@@ -77,14 +88,16 @@ def _judge(seen: Observed, failure: PodFailure) -> Iterator[Finding | Link]:
             yield Link(link, "later", "The network add-on is still starting on this node.")
             return
         # A pod on the host's network starts without the pod network, so it shows nothing about that.
-        others_start = link != "pod_network" and any(created > failure.first for created in made)
+        others_start = link in ("runtime", "images") and any(created > failure.first for created in made)
         severity = "warning" if others_start or _THE_PODS_OWN.search(failure.words) else "error"
         yield _failed(SANDBOX_FAILING, seen, failure, "The runtime cannot make the sandbox", link, severity)
     elif link == "storage" and failure.reason != "RunContainerError":
         yield _failed(CONTAINER_FAILING, seen, failure, "The runtime cannot store a container", link, "error")
     elif "ErrImagePull" in failure.reason + failure.words and _THE_WAY_TO_THE_REGISTRY.search(failure.words):
         severity = "warning" if failure.pod.startswith("kube-system/") else "info"
-        yield _failed(PULL_FAILING, seen, failure, "The runtime cannot pull an image", "images", severity)
+        found = _failed(PULL_FAILING, seen, failure, "The runtime cannot pull an image", "images", severity)
+        is_ours = _ignores_its_mirrors(seen.node, failure.words)
+        yield replace(found, severity="error", caused_by=("registry.broken_hosts_file",)) if is_ours else found
     elif failure.reason.endswith("ContainerError") and setting_in(failure.words, mentions_of(seen.node.runtime)):
         yield _failed(CONTAINER_FAILING, seen, failure, "The runtime cannot run a container", link, "error")
 

@@ -39,7 +39,8 @@ _SIGNATURES = (
         "Drain the node and stop the kubelet. Move {root} aside, then start containerd and the kubelet. Every image "
         "is pulled again.",
     ),
-    Signature(r"sandbox image|[Ff]ailed to pull|ErrImagePull", "images"),
+    Signature(r"sandbox image", "images", "Set a sandbox image that this node can pull, or load this one onto it."),
+    Signature(r"[Ff]ailed to pull|ErrImagePull", "images"),
     Signature(r"setup network|set up sandbox container.*network|create pod network sandbox|\bcni\b", "pod_network"),
     Signature(r"kubeconfig|client config|certificate|\bx509\b|\.pem\b", "identity"),
     Signature(r"\bCRI\b|container runtime|[Dd]ocker daemon|\.sock\b|\bOCI runtime|\bshim\b|snapshotter", "runtime"),

@@ -54,8 +54,12 @@ def state_of(node: Node, daemon: Daemon) -> DaemonState:
 
 
 def _crashing(running: Running, failures: list[Run]) -> DaemonState:
-    keeps = f"keeps exiting, and systemd has restarted it {running.restarts} times"
-    detail = keeps if running.restarts > 1 else f"is not running: it is {running.state} ({running.detail})"
+    if running.state == "failed":
+        detail = "has failed, and systemd does not start it again"
+    elif running.restarts > 1:
+        detail = f"keeps exiting, and systemd has restarted it {running.restarts} times"
+    else:
+        detail = "has exited, and systemd is about to start it again"
     # Once systemd gives up, its last try has no words of the program's.
     last = next((run for run in failures[:2] if run.words), failures[0] if failures else None)
     return DaemonState("crashing", detail, last.words if last else None, last.exit if last else "")

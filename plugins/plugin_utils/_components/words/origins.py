@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ....module_utils._core.origin import Origin
+from ....module_utils._logs.words import THEN
 
 _ENOUGH = 5
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _PATH = re.compile(r"(?<![\w./:-])/(?:[\w.@+-]+/)+[\w.@+-]*[\w]")
-_NO_FILE = re.compile(
-    r"/(?:proc|sys|dev|api|apis|v2)/|.*\.(?:go|sock|ttrpc)$|.*/(?:pods|io\.containerd\.runtime[^/]*)/"
-)
+# No file of the node's, or one that belongs to a single pod or attempt.
+_NO_FILE = re.compile(r"/(?:proc|sys|dev|api|apis|v2)/|.*\.(?:go|sock|ttrpc)$|.*/pods/|.*(?:[0-9a-f]{12}|\d{6})")
 _LINE = re.compile(r"\bline (\d{1,7})\b|\((\d{1,7}), \d+\)|\brow (\d{1,7})\b")
 
 
@@ -86,5 +86,6 @@ def setting_in(words: str, mentions: Iterable[Mention]) -> Origin | None:
 
 def origin_of(words: str, mentions: Iterable[Mention]) -> Origin | None:
     """The setting that the words are about, or else the first file that they name."""
+    words = words.partition(THEN)[0]
     paths = (Origin(path) for path in _PATH.findall(words) if not _NO_FILE.match(path))
     return setting_in(words, mentions) or next(paths, None)
