@@ -67,7 +67,7 @@ def _of_handler(config: Config, handler: Handler, folders: tuple[str, ...], own_
             "program", name, f"{role} of the handler {handler.name}", origin, "no pod can start", folders=places
         )
 
-    given = _text(handler.leaves.get(("runtime_path",))) if has_key(config.release, "runtime_path") else None
+    given = _text(handler.leaves.get(("runtime_path",))) if config.release.uses_runtime_path else None
     beside = tuple(dict.fromkeys((*folders, own_folder)))
     if given:
         yield program("the runtime_path", shim_name(given.value), given.origin, beside)

@@ -62,6 +62,11 @@ class Release:
         return self._since((1, 6, 22), (1, 7, 2))
 
     @property
+    def uses_runtime_path(self) -> bool:
+        """NewTask in container.go; earlier, the setting is read and never passed on."""
+        return self._since((1, 6, 21), (1, 7, 1))
+
+    @property
     def survives_missing_file(self) -> bool:
         """cmd/containerd/command/main.go: it stops loading there, and starts with what it has, unvalidated."""
         return self.version < (1, 5)
