@@ -12,7 +12,7 @@ from ..modules._rollout import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._ansible.internals import strategy_of
 from ..plugin_utils._ansible.playbook import invocation_of, plain
-from ..plugin_utils._operations.rollout import report_batch, schedule
+from ..plugin_utils._operations.rollout import Rollout
 from ..plugin_utils._report.command import UNDO_VARIABLES
 from ..plugin_utils._rollout.job import FAILED, Host
 
@@ -27,16 +27,17 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         arguments = plain(self.validate_argument_spec(_SPEC)[1])
-        hosts = self._hosts(task_vars or {})
+        variables = task_vars or {}
+        hosts, invocation = self._hosts(variables), invocation_of(self, variables, UNDO_VARIABLES)
+        is_whole = len(hosts) == len(variables["ansible_play_hosts_all"])
         try:
-            if arguments["step"] == "report":
-                result = report_batch(hosts, arguments, invocation_of(self, task_vars or {}, UNDO_VARIABLES))
-            else:
-                self._require_lockstep()
-                result = schedule(hosts, arguments, check_mode=bool(self._task.check_mode))
+            self._require_lockstep()
+            rollout = Rollout(hosts, arguments, invocation, bool(self._task.check_mode), is_whole)
+            result = getattr(rollout, arguments["step"])()
         except NodereadyError as error:
             return {"changed": False, "failed": True, "msg": str(error)}
-        Display().display("\n".join(result["lines"]) + "\n", color="red" if result["stopped"] else "cyan")
+        if result["lines"]:
+            Display().display("\n".join(result["lines"]) + "\n", color="red" if result["stopped"] else "cyan")
         return {"changed": False, **result}
 
     @staticmethod

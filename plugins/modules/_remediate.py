@@ -23,18 +23,21 @@ options:
     description: The step.
     type: str
     required: true
-    choices: [survey, inspect, begin, drain, switch, watch, confirm, release, finish]
+    choices: [survey, inspect, count, begin, drain, switch, watch, verify, confirm, release, finish]
   host: {description: The result of the step before., type: dict, default: {}}
   name: {description: The host's name in the inventory., type: str, required: true}
   node: {description: The name of its Node., type: str, default: ""}
   run: {description: The run's label., type: str, default: ""}
   rollback: {description: Whether to undo that run., type: bool, default: false}
+  restore_errors: {description: Whether a rollback may restart a node with an error., type: bool, default: false}
+  held: {description: "Why the host must wait, and what to do about it.", type: list, elements: str, default: []}
   plan: {description: A saved plan to apply., type: str, default: ""}
   typed: {description: The variables that came from -e. The action fills it in., type: list, elements: str, default: []}
   only: {description: Ids or families to repair., type: list, elements: str, default: []}
   skip: {description: Ids or families to leave., type: list, elements: str, default: []}
   allow_disruption: {description: The most that is allowed., type: str, choices: [none, restart, drain], default: none}
   use_cluster: {description: Whether kubectl may be used., type: bool, default: true}
+  ask_api_server: {description: Whether a node may ask its API server., type: bool, default: false}
   kubectl: {description: The program., type: str, default: kubectl}
   kubeconfig: {description: Its configuration., type: str, default: ""}
   context: {description: Its context., type: str, default: ""}

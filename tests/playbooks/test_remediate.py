@@ -50,7 +50,14 @@ def test_review_apply_and_undo(tmp_path):
     assert options[:4] == ["-i", str(tmp_path / "hosts.json"), "-e", '{"nodeready_kube_context": "prod"}']
     assert options[-2:] == ["--limit", "all,!none"]
     assert f"nodeready_run={json.loads(plan)['run']}" in options
-    run_playbook(tmp_path, ROLLBACK, hosts, *options, "--limit", "a,fine")
+    label = json.loads(plan)["run"]
+    assert re.search(
+        rf"{label}, .* UTC\n  on a\n  changed {CONFIG_TOML}", run_playbook(tmp_path, ROLLBACK, hosts, "-l", "a")
+    )
+    mistyped = run_playbook(tmp_path, ROLLBACK, hosts, "-e", f"nodeready_run={label}x", "-l", "a", check=False)
+    assert re.search(rf"No host in this play has the run {label}x; did you mean {label}", mistyped)
+    undone = run_playbook(tmp_path, ROLLBACK, hosts, *options, "--limit", "a,fine")
+    assert "a: brings back the error cgroup.driver_mismatch" in undone
     assert repaired(tmp_path, hosts) == ["plane", "fine", "b", "c"]
 
     write_tree(tmp_path / "a", {CONFIG_TOML: BAD + "# mine\n"})
@@ -66,6 +73,7 @@ def test_a_failure_lets_its_batch_finish_and_stops_the_later_ones(tmp_path):
     run = run_playbook(tmp_path, REMEDIATE, hosts, "-e", "nodeready_canary=0 nodeready_batch_size=2", check=False)
     assert repaired(tmp_path, hosts) == ["b"]
     assert "1 failed, 1 repaired, 1 not started" in run
+    assert "Next: Fix that, then run the same command again." in " ".join(run.split())
     assert re.findall(r"^fatal: \[(\w+)\]", run, re.MULTILINE) == ["a"]
 
 

@@ -19,12 +19,15 @@ from .nodes import CONFIG_TOML, CONFIG_YAML, KUBELET_CONFIG, booted, containerd_
 from .trees import LAYERS
 
 RUNTIME, KUBELET = "containerd.service", "kubelet.service"
-STEPS = ("begin", "drain", "switch", "watch", "confirm", "release", "finish")
+STEPS = ("count", "begin", "drain", "switch", "watch", "verify", "confirm", "release", "finish")
 CGROUPFS = {
     CONFIG_TOML: LAYERS["containerd"][CONFIG_TOML].replace("true", "false"),
     CONFIG_YAML: KUBELET_CONFIG + "cgroupDriver: cgroupfs\n",
 }
 MIGRATE = {"only": ["cgroup.cgroupfs_under_systemd"], "allow_disruption": "drain"}
+# The role's defaults for the steps that see all hosts.
+ROLLOUT = {"run": "", "rollback": False, "plan": "", "save_plan": "", "skip_unavailable": False}
+ROLLOUT |= {"canary": "1", "batch_size": "10%", "max_unavailable": "25%"}
 
 
 class Killed(BaseException):
@@ -63,6 +66,9 @@ class World:
         self.annotations, self.cordoned_by, self.renewals = {}, None, 0
         self.ready, self.renews, self.budget_blocks, self.pods_return = lambda: True, lambda: True, False, lambda: True
         self.config_map, self.machine_id, self.node_name = "cgroupDriver: systemd\n", "m1", "node-1"
+        self.starts_pods, self.trials, self.others = lambda: True, [], ""
+        # By unit, where they are not the usual.
+        self.started, self.as_loaded, self.arguments = {}, {}, {}
 
     def happen(self, event):
         self.on.get(event, lambda: None)()
@@ -79,7 +85,7 @@ class World:
         return (self.root / "var/lib/nodeready/rollout.json").exists()
 
     def step(self, step, host=None, check=False, **options):
-        options = {"name": "n", "run": "r1", "health_period": 0, **options}
+        options = {"name": "n", "run": "r1", "health_period": 0, "health_timeout": 1, **options}
         result = run_module("_remediate", self.root, check=check, transport=self, step=step, host=host or {}, **options)
         self.notes += result["notes"]
         return json.loads(json.dumps(result))
@@ -105,6 +111,9 @@ class World:
         reply = survey(request)
         reply["facts"].update(booted(self.running[RUNTIME], self.running[KUBELET], pods=bool(self.pods)))
         reply["facts"]["switch"].update(nvidia=self.nvidia and bool(self.pods), hostname="Node-1", machine_id="m1")
+        for unit, service in reply["facts"]["live"]["services"].items():
+            service.update(started=self.started.get(unit, service["started"]), as_loaded=self.as_loaded.get(unit))
+            service["argv"] += self.arguments.get(unit, [])
         for unit in (unit for unit, pid in self.pids.items() if not pid):
             reply["facts"]["live"]["services"][unit].update(pid=0, state="inactive", detail="dead", answer=None)
         return reply
@@ -120,6 +129,7 @@ class FakeServices:
 
     def reload(self):
         self.world.happen("reload")
+        self.world.as_loaded = {}
 
     def restart(self, unit):
         world = self.world
@@ -127,6 +137,7 @@ class FakeServices:
             world.pids[unit] = 0
             world.happen(f"restart {unit.split('.')[0]}")
             world.pids[unit], world.running[unit] = 100 + len(world.events), world.written(unit)
+            world.started.pop(unit, None)
             if unit == KUBELET and not world.pods and world.pods_return():
                 world.pods = [Sandbox("t", "agent-uid", "default/agent", 0, True)]
 
@@ -143,6 +154,15 @@ class FakeServices:
     def remove_pods(self):
         self.world.happen("remove pods")
         self.world.pods = []
+
+    def remove_checkpoints(self):
+        for path in self.cycle.checkpoints:
+            (self.world.root / path[1:]).unlink(missing_ok=True)
+
+    def try_sandbox(self, pod_network):
+        self.world.trials.append(pod_network)
+        if not self.world.starts_pods():
+            raise NodereadyError("no pod can start")
 
     def has_pod_processes(self):
         return bool(self.world.pods)
@@ -179,6 +199,8 @@ class FakeCluster(cluster.Cluster):
                 world.cordoned_by = "nodeready" if patch["spec"]["unschedulable"] else None
             world.annotations = {key: value for key, value in patch["metadata"]["annotations"].items() if value}
             return Output(0, "", "")
+        if arguments == ("nodes", "--no-headers"):
+            return Output(0, f"{world.node_name} Ready <none> 1d v1.29.4\n{world.others}", "")
         if arguments[0] == "nodes":
             return Output(0, f"other m2\n{world.node_name} {world.machine_id}\n", "")
         found = self._object(*arguments[1].split("/")[-2:])

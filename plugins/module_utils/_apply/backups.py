@@ -109,6 +109,9 @@ class Backups:
         except (ValueError, KeyError, TypeError):
             raise FileProblem(shown, "the backup is damaged") from None
 
+    def saved_at(self, backup: Backup) -> float:
+        return os.stat(self._path(backup.id, backup.state)).st_mtime
+
     def save(self, backup: Backup) -> None:
         stored = {**asdict(replace(backup, paths=())), "paths": [_encode(saved) for saved in backup.paths]}
         del stored["id"], stored["state"]

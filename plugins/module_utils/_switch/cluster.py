@@ -6,7 +6,7 @@ import json
 import os
 import re
 import time
-from typing import Any, Callable, TypeVar
+from typing import Any, Callable, TypedDict, TypeVar
 from urllib.parse import quote
 
 from .._core.errors import NodereadyError, Refusal
@@ -22,8 +22,15 @@ MANAGER = "nodeready"
 POLL_SECONDS = 2.0
 _REQUEST_SECONDS = 20
 _MISSES_TO_GIVE_UP = 3
-_CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
+_CONTROL_PLANE_ROLES = frozenset(("control-plane", "master", "etcd"))
 _NAMES_AND_MACHINES = 'jsonpath={range .items[*]}{.metadata.name} {.status.nodeInfo.machineID}{"\\n"}{end}'
+
+
+class Peers(TypedDict):
+    """The cluster's workers or its control planes, whichever a node is one of."""
+
+    count: int
+    unavailable: list[str]
 
 
 class NotFound(NodereadyError):
@@ -43,7 +50,7 @@ class Cluster:
         ]
 
     def perform(self) -> dict[str, Any]:
-        steps = {"inspect": self.inspect, "drain": self.drain, "watch": self.watch, "uncordon": self.uncordon}
+        steps = {step.__name__: step for step in (self.inspect, self.count, self.drain, self.watch, self.uncordon)}
         return steps[self.request["step"]]()
 
     def _run(self, *arguments: str, timeout: float = _REQUEST_SECONDS) -> Output:
@@ -80,7 +87,7 @@ class Cluster:
     def inspect(self) -> dict[str, Any]:
         """Finds the machine's Node, and makes sure that it is no namesake in another cluster.
 
-        A `refusal` is the cluster's answer. An error means that there was none, and may be overlooked.
+        A Refusal is the cluster's answer. Any other error means that there was none, and may be overlooked.
         """
         machine = self.request["machine_id"]
         try:
@@ -90,20 +97,35 @@ class Cluster:
             names = [row[0] for row in rows if row[1:] == [machine]]
             if len(names) != 1:
                 advice = "check the kubeconfig, or set nodeready_node_name"
-                return {"refusal": f"the cluster has no node {self.name}; {advice}"}
+                raise Refusal(f"the cluster has no node {self.name}; {advice}") from None
             self.name = names[0]
             node = self._node()
         known = dig(node, "status", "nodeInfo", "machineID")
         if machine and known and known != machine:
             advice = "check the kubeconfig"
-            return {"refusal": f"the cluster's node {self.name} is another machine (its machine id differs); {advice}"}
+            raise Refusal(f"the cluster's node {self.name} is another machine (its machine id differs); {advice}")
         self._lease_renewal()  # Not being allowed to read it must not show first as a reason to roll back.
         labels = dig(node, "metadata", "labels") or {}
         return {
             "node": self.name,
-            "control_plane": any(label in labels for label in _CONTROL_PLANE_LABELS),
+            "control_plane": any(f"node-role.kubernetes.io/{role}" in labels for role in _CONTROL_PLANE_ROLES),
+            "ready": _not_ready(node) is None,
+            "peers": self._peers(),
             **self._kubelet_config(),
         }
+
+    def count(self) -> dict[str, Any]:
+        return {"peers": self._patiently(self._peers)}
+
+    def _peers(self) -> Peers:
+        """From the server's table, which is far smaller than the Nodes themselves: name, status, roles, and more."""
+        rows = [line.split()[:3] for line in self._kubectl("get", "nodes", "--no-headers").splitlines()]
+        rows = [row for row in rows if len(row) == 3]
+        planes = {name for name, _, roles in rows if _CONTROL_PLANE_ROLES.intersection(roles.split(","))}
+        peers = {name: status.split(",") for name, status, _ in rows if (name in planes) == (self.name in planes)}
+        # A control plane does its work whether it is cordoned or not.
+        out = (name for name, states in peers.items() if (states[:1] if name in planes else states) != ["Ready"])
+        return Peers(count=len(peers), unavailable=sorted(out))
 
     def _kubelet_config(self) -> dict[str, str]:
         for name in self.request["config_maps"]:

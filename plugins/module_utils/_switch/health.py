@@ -13,6 +13,7 @@ from .services import Services
 POLL_SECONDS = 1.0
 # A kubelet that rejects its configuration is "active" for a moment first.
 STEADY_POLLS = 4
+SANDBOX_ATTEMPTS = 3
 
 
 class Unhealthy(NodereadyError):
@@ -28,12 +29,37 @@ class Baseline:
     time: float  # monotonic
 
 
+class _Trial:
+    """A sandbox on the node's network, and then one with a network of its own, each started and removed."""
+
+    def __init__(self, services: Services) -> None:
+        cycle = services.cycle
+        self._services, self._failures = services, 0
+        self._to_prove = [False, True][: 1 + cycle.trial_network] if cycle.trial_socket else []
+
+    def complaint(self) -> str | None:
+        """The network may wait for an add-on's pod. Nothing that comes later will help the first sandbox."""
+        while self._to_prove:
+            pod_network = self._to_prove[0]
+            try:
+                self._services.try_sandbox(pod_network=pod_network)
+            except NodereadyError as error:
+                self._failures += not pod_network
+                if self._failures >= SANDBOX_ATTEMPTS:
+                    raise Unhealthy(str(error)) from None
+                time.sleep(2 * POLL_SECONDS)
+                return str(error)
+            del self._to_prove[0]
+        return None
+
+
 def wait_for_health(services: Services, pods: Mapping[str, str]) -> Baseline:
     """`pods` are those that should run again. Raises Unhealthy at the deadline."""
-    deadline, steady, previous = Deadline(services.timeout), 0, None
+    deadline, steady, previous, trial = Deadline(services.timeout), 0, None, _Trial(services)
     while True:
         processes = services.processes()
-        complaint = _complaint(services, processes, pods)
+        # The trial comes before the pods, since it tells why they do not return.
+        complaint = _complaint(services, processes, {}) or trial.complaint() or _complaint(services, processes, pods)
         steady = 0 if complaint else steady + 1 if processes == previous else 1
         if steady >= STEADY_POLLS:
             break

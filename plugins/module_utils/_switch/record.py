@@ -34,6 +34,11 @@ class Cycle:
     socket: str = ""  # empty when the runtime need not answer
     protocol: str = "cri"
     kubelet_root: str = KUBELET_ROOT
+    # The kubelet's records of what its pods were given, which go with the pods.
+    checkpoints: list[str] = field(default_factory=list)
+    # The CRI socket on which a sandbox must start, and whether it must also get a pod's network.
+    trial_socket: str = ""
+    trial_network: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Record:
     problem: str = ""
     # The pods that were removed and should come back: name by uid.
     pods: dict[str, str] = field(default_factory=dict)
+    # The backups of earlier changes that only this switch puts into effect, and so undoes if it fails.
+    taken_up: list[str] = field(default_factory=list)
 
     @classmethod
     def from_wire(cls, wire: dict[str, Any]) -> Record:

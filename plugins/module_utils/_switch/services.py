@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 
 from .._collect.live import observe, runs_pods
 from .._core.errors import NodereadyError
 from .._core.process import run
 from .._cri import pods, probe
 from .._cri.transport import NoAnswer
+from .._cri.trial_sandbox import try_sandbox
 from .._fs.disk import DiskFiles
 from .._host.daemons import DAEMONS, Known
 from .._secrets.log_line import mask_log_line
@@ -65,6 +67,20 @@ class Services:
             pods.remove_all(self._runtime, self.timeout)
         except NoAnswer as error:
             raise NodereadyError(f"the runtime did not remove the pods: {error}") from None
+
+    def remove_checkpoints(self) -> None:
+        for path in self.cycle.checkpoints:
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+
+    def try_sandbox(self, *, pod_network: bool) -> None:
+        driver = next(iter(self.drivers().values()), "systemd")
+        try:
+            try_sandbox(self.cycle.trial_socket, self.timeout, driver=driver, pod_network=pod_network)
+        except NoAnswer as error:
+            what = "no pod can get a network" if pod_network else "no pod can start"
+            said = re.sub(r"\b([0-9a-f]{12})[0-9a-f]{52}\b|^it answered gRPC status \d+: ", r"\1", str(error))
+            raise NodereadyError(f"{what}; the runtime says: {mask_log_line(said, 600)}") from None
 
     def has_pod_processes(self) -> bool:
         return runs_pods()

@@ -66,7 +66,10 @@ class Steps:
 
         try:
             if changes or undone or self.request["restart_anyway"] or record.stage == SWITCHING:
-                record = self.file.save(record, stage=SWITCHING, drained=record.disruption == "drain")
+                taken_up = sorted({*record.taken_up, *self.request["takes_up"]})
+                record = self.file.save(
+                    record, stage=SWITCHING, drained=record.disruption == "drain", taken_up=taken_up
+                )
                 record = self._cycle(record, write)
                 record = self.file.save(record, stage=SWITCHED)
             return {"baseline": self._wait_for_health(record)}
@@ -94,6 +97,16 @@ class Steps:
         store = self.transactions.backups
         applied = (store.load(each) for each in store.ids(backups.APPLIED) if int(each) >= int(since))
         return [backup for backup in applied if backup.run == record.run]
+
+    def _to_undo(self, record: Record) -> list[backups.Backup]:
+        """Newest first. What the switch took up is left if someone has edited it since."""
+        store, ours = self.transactions.backups, self._backups(record, record.first_backup)
+        self.transactions.require_undoable(ours)
+        with suppress(NodereadyError):
+            every = [*ours, *(store.load(each) for each in store.ids(backups.APPLIED) if each in record.taken_up)]
+            self.transactions.require_undoable(every)
+            return every
+        return ours
 
     def _cycle(self, record: Record, write: Callable[[], None]) -> Record:
         cycle, services = record.cycle, self._services(record)
@@ -126,6 +139,8 @@ class Steps:
             except NodereadyError:
                 if record.stage != UNDOING:
                     raise
+            if cycle.remove_pods:
+                services.remove_checkpoints()
             services.restart(cycle.kubelet)
         return record
 
@@ -141,9 +156,13 @@ class Steps:
             return {**reply, "stuck": "its files are as they were before the run, and a rollback is not undone"}
         try:
             if record.stage != UNDONE:
-                ours = [] if record.undoes_run else self._backups(record, record.first_backup)
-                self.transactions.require_undoable(ours)
+                ours = [] if record.undoes_run else self._to_undo(record)
                 goes_back = bool(ours) or record.stage == UNDOING
+                if record.stage == SWITCHED and not goes_back:
+                    return {
+                        **reply,
+                        "stuck": "its files were edited by other means, so there is no backup to go back to",
+                    }
                 record = self._note(record, stage=UNDOING, problem=problem)
 
                 def write() -> None:

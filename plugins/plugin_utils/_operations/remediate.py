@@ -6,25 +6,37 @@ take the node back into service, so that no host of a batch is abandoned because
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from ...module_utils._core.errors import NodereadyError, Refusal
+from ...module_utils._cri.transport import Deadline
 from .._checks.settings import DIFFERS
 from .._components.node import Node
 from .._edits.declared import declared_in
 from .._plan.repair import selection_of
-from .._rollout import config_map, job, saved_plan
+from .._rollout import config_map, health, job, saved_plan
 from .._rollout.beside_plan import require_agreement
 from .._rollout.job import Host, Job
 from .._rollout.outcome import Unreachable, abandoned, sent_back, untouched
-from .._rollout.planner import Planned, plan_host, plan_undo
+from .._rollout.planner import Planned, plan_host
+from .._rollout.undo import plan_undo
 from .._session.session import Session
 
 # With no time for a restart, the way back would fail as the change did.
 _LEAST_SECONDS = {"health_timeout": 1, "drain_timeout": 1, "health_period": 0}
 _MOST_SECONDS = 86400
+_NEW_PLAN = "Fix that, or make a new plan: run the same command with --check and without nodeready_plan."
+_NO_CLUSTER = (
+    "Check that `kubectl get nodes` works, or set nodeready_kubectl_host and nodeready_kubeconfig. Then run the same "
+    "command again. If the API server is what is broken, add -e nodeready_use_cluster=false"
+)
+AUDIT_PAUSE_SECONDS = 3.0
+
+T = TypeVar("T")
 
 
 class HostSteps:
@@ -59,19 +71,20 @@ class HostSteps:
         timeout = self.arguments["health_timeout"]
         return self.session.call("_kubectl", step=step, node=host.node, timeout=timeout, **access, **request)
 
-    def _examine(self, work: Callable[[Node], Planned], choices: dict[str, Any]) -> Planned:
+    def _examine(self, work: Callable[[Node], T], choices: dict[str, Any]) -> T:
         self._worked = True
-        undo = self.arguments["run"] if self.undoes_run else None
+        undo = self.arguments["run"] if self.undoes_run else ""
 
         def transport(_module: str, request: dict[str, Any]) -> dict[str, Any]:
-            request = {**request, "step": "survey", "undo": undo, "diff": self.session.diff_mode}
+            request = {**request, "step": "survey", "undo": undo}
             reply = self.session.transport("_switch", request)
             if reply.get("facts", {}).get("interrupted") and not self.session.check_mode:
                 self.session.call("_apply", daemon_reload=False)
                 return self.session.transport("_switch", request)
             return reply
 
-        return replace(self.session, transport=transport, arguments={**self.arguments, **choices}).examine(work)
+        session = replace(self.session, transport=transport, arguments={**self.arguments, **choices})
+        return session.examine(work, evidence=True)
 
     def _show(self, planned: Planned) -> None:
         self.shown |= {"changed": True, **({"diff": planned.diff} if self.session.diff_mode else {})}
@@ -92,20 +105,29 @@ class HostSteps:
         try:
             planned = self._examine(lambda node: self._plan(node, choices, saved), choices)
         except NodereadyError as error:
-            return Host(job.UNREACHABLE if isinstance(error, Unreachable) else job.REFUSED, str(error), run=run)
+            if isinstance(error, Unreachable):
+                return Host(job.UNREACHABLE, str(error), run=run)
+            return Host(job.REFUSED, str(error), _NEW_PLAN if saved else "", run=run)
         host = planned.host
         self.shown["notes"] = planned.notes
-        if self.session.check_mode and host.status == job.PLANNED:
+        if self.session.check_mode and (host.status == job.PLANNED or planned.diff):
             self._show(planned)
         kept = host.job if self.session.check_mode or saved else replace(host.job, inputs={})
-        return replace(host, job=kept, run=host.run or run, node=host.node and (self.arguments["node"] or host.node))
+        name = host.known_as and (self.arguments["node"] or host.known_as)
+        return replace(host, job=kept, run=host.run or run, node=host.node and name, known_as=name)
 
     def _plan(self, node: Node, choices: dict[str, Any], earlier: Job | None) -> Planned:
         run, items = self.arguments["run"], declared_in(self.arguments)
         if earlier and DIFFERS.id in earlier.repairs and not items:
             raise Refusal("the plan was made with nodeready_settings, which a plan does not store; give it again")
-        planned = plan_undo(node, choices, run) if self.undoes_run else plan_host(node, choices, earlier, items)
+        if self.undoes_run:
+            # Once a host has begun, what the rollback brings back has been shown and accepted.
+            planned = plan_undo(node, choices, run, restore_errors=self.arguments["restore_errors"] or bool(earlier))
+        else:
+            planned = plan_host(node, choices, earlier, items)
         if earlier and self.undoes_run:
+            if planned.host.status == job.REFUSED and not planned.host.job.has_work:
+                raise Refusal(planned.host.problem)
             saved_plan.require_same_restarts(earlier, planned.host)
         elif earlier:
             saved_plan.require_same(earlier, planned.host, node.files)
@@ -119,20 +141,34 @@ class HostSteps:
             reply = self._in_cluster("inspect", host, machine_id=host.machine_id, config_maps=host.config_maps)
         except NodereadyError as error:
             # The stopped kubelet may be the one that runs the API server.
-            if self.session.check_mode or host.drained:
+            if not isinstance(error, Refusal) and (self.session.check_mode or host.drained):
                 self.shown["notes"].append(f"The cluster could not be asked: {error}")
                 return host
-            reply = {"refusal": str(error)}
-        if "refusal" in reply and self.session.check_mode:
-            self.shown["notes"].append(f"The repair will be refused: {reply['refusal']}")
-            return host
-        if "refusal" in reply:
-            return replace(host, status=job.REFUSED, problem=f"its repair needs the cluster, but {reply['refusal']}")
+            if self.session.check_mode:
+                self.shown["notes"].append(f"The repair will be refused: {error}")
+                return host
+            advice = "" if isinstance(error, Refusal) else _NO_CLUSTER
+            return replace(
+                host, status=job.REFUSED, problem=f"its repair needs the cluster, but {error}", advice=advice
+            )
         self.shown["notes"] += filter(None, [config_map.warning(reply, host.kubelet_keys)])
-        return replace(host, node=reply["node"], control_plane=host.control_plane or reply["control_plane"])
+        seen = {"node": reply["node"], "known_as": reply["node"], "peers": reply["peers"]}
+        plane, down = host.control_plane or reply["control_plane"], host.down or not reply["ready"]
+        return replace(host, **seen, control_plane=plane, down=down)
+
+    def count(self, host: Host) -> Host:
+        """The cluster's unavailable nodes, afresh for this batch."""
+        if not host.node or host.down or host.unfinished:
+            return host
+        try:
+            return replace(host, peers=self._in_cluster("count", host)["peers"])
+        except NodereadyError as error:
+            return _not_begun(host, f"the cluster's nodes could not be counted: {error}", _NO_CLUSTER)
 
     def begin(self, host: Host) -> Host:
         """The record comes before the cordon, so that no cordon of ours is ever without one."""
+        if host.problem or self.arguments["held"]:
+            return host if host.problem else _not_begun(host, *self.arguments["held"])
         host = replace(host, status=job.IN_PROGRESS)
         try:
             return replace(host, mark=self._on_node("begin", host)["mark"]) if host.drains else host
@@ -169,8 +205,8 @@ class HostSteps:
         }
         self._show(planned)
         try:
-            anyway = host.job.restart_anyway
-            reply = self._on_node("switch", host, changes=planned.changes, backup=backup, restart_anyway=anyway)
+            catch_up = {"restart_anyway": host.job.restart_anyway, "takes_up": host.job.takes_up}
+            reply = self._on_node("switch", host, changes=planned.changes, backup=backup, **catch_up)
         except NodereadyError as error:
             return abandoned(host, error)
         return sent_back(host, reply) if "problem" in reply else replace(host, baseline=reply["baseline"])
@@ -181,6 +217,21 @@ class HostSteps:
                 self._in_cluster("watch", host, period=self.arguments["health_period"])
         except NodereadyError as error:
             return replace(host, problem=str(error))
+        return host
+
+    def verify(self, host: Host) -> Host:
+        """Audits the node until no link of its readiness is worse than before, or the time is up."""
+        deadline = Deadline(self.arguments["health_timeout"])
+        while (before := host.before) and not host.problem:
+            try:
+                complaint = self._examine(partial(health.complaint, job=host.job, before=before), host.job.choices)
+            except Unreachable as error:
+                return abandoned(host, error)
+            except NodereadyError as error:
+                complaint = f"it could not be audited: {error}"
+            if not complaint or not deadline.left:
+                return replace(host, problem=complaint)
+            time.sleep(min(AUDIT_PAUSE_SECONDS, deadline.left))
         return host
 
     def confirm(self, host: Host) -> Host:
@@ -215,6 +266,12 @@ class HostSteps:
         except NodereadyError as error:
             return abandoned(host, error)
         return host if host.problem else replace(host, status=job.UNDONE if self.undoes_run else job.REPAIRED)
+
+
+def _not_begun(host: Host, problem: str, advice: str) -> Host:
+    """No later step has anything to do for it."""
+    problem = f"it was left as it is, because {problem}"
+    return replace(host, status=job.REFUSED, problem=problem, advice=advice, settled=True, stuck=True)
 
 
 def remediate(session: Session) -> dict[str, Any]:

@@ -41,6 +41,13 @@ def drain_reasons(before: Node, after: Node) -> list[DrainReason]:
     return reasons
 
 
+def checkpoints_of(node: Node) -> list[str]:
+    """All that a change may leave stale."""
+    with suppress(NodereadyError):
+        return [f"{node.kubelet.root_dir}/{name}" for name in _CHECKPOINTS.values()]
+    return []
+
+
 def _kubelet_values(node: Node) -> Iterator[tuple[str, _Value]]:
     """kubernetes/website: cpu-management-policies.md, memory-manager.md and user-namespaces.md."""
     kubelet = node.kubelet

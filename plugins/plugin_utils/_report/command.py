@@ -19,7 +19,7 @@ CARRIED_VARIABLES = tuple(
 UNDO_VARIABLES = tuple(
     f"nodeready_{name}"
     for name in """hosts become root versions runtime use_cluster node_name kubectl_host kubectl_become kubectl
-    kubeconfig kube_context drain_unmanaged_pods drain_emptydir_pods""".split()
+    kubeconfig kube_context max_unavailable drain_unmanaged_pods drain_emptydir_pods""".split()
 )
 
 
@@ -45,8 +45,11 @@ class Invocation:
         return shlex.join([*words, "--limit", ",".join(group.hosts)])
 
     def undo_command(self, run: str, allowed: str) -> str:
-        words = [*self._start("rollback"), "-e", f"nodeready_run={run}", "-e", f"nodeready_allow_disruption={allowed}"]
-        return shlex.join(words + (["--limit", self.limit] if self.limit else []))
+        return self.command_for("rollback", self.limit, f"nodeready_run={run}", f"nodeready_allow_disruption={allowed}")
+
+    def command_for(self, playbook: str, limit: str, *variables: str) -> str:
+        words = [*self._start(playbook), *(word for each in variables for word in ("-e", each))]
+        return shlex.join(words + (["--limit", limit] if limit else []))
 
     def _start(self, playbook: str) -> list[str]:
         words = ["ansible-playbook", f"nodeready.k8s.{playbook}"]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, TypedDict
 
+from ...module_utils._switch.cluster import Peers
 from ...module_utils._switch.record import Cycle
 
 # What decides a plan, beside the node itself.
@@ -28,6 +29,22 @@ ROLLED_BACK, FAILED, REFUSED, UNREACHABLE = "rolled_back", "failed", "refused", 
 BAD = (ROLLED_BACK, FAILED, REFUSED, UNREACHABLE)
 
 
+class Run(TypedDict):
+    """What one run did to one host."""
+
+    label: str
+    time: str
+    files: list[str]
+    undone: bool
+
+
+class Before(TypedDict):
+    """A booted node's readiness before its switch."""
+
+    errors: list[str]  # the ids of those that the switch is not meant to cure
+    links: dict[str, str]  # the state of each
+
+
 @dataclass(frozen=True)
 class Job:
     choices: dict[str, Any] = field(default_factory=dict)
@@ -38,6 +55,9 @@ class Job:
     cycle: Cycle = field(default_factory=Cycle)
     # The files are right already, and the daemons have yet to take them up.
     restart_anyway: bool = False
+    takes_up: list[str] = field(
+        default_factory=list
+    )  # the backups of earlier changes that the restarts put into effect
     # As the node was when the plan was made. A drain changes both, and must not change the plan.
     runs_pods: bool = False
     nvidia: bool = False
@@ -57,6 +77,7 @@ class Host:
 
     status: str = UNCHANGED
     problem: str = ""
+    advice: str = ""  # what to run next, where the status does not tell
     job: Job = field(default_factory=Job)
     remaining: list[dict[str, Any]] = field(default_factory=list)  # findings, each with the reason why it stays
     unknown: list[dict[str, str]] = field(default_factory=list)
@@ -65,10 +86,17 @@ class Host:
     run: str = ""
     unfinished: bool = False
     touched: bool = False  # whether that run got further than the drain
-    runs: list[str] = field(default_factory=list)  # those that could be undone
+    # For a rollback: the runs that it has, and the findings that undoing this one would bring back.
+    runs: list[Run] = field(default_factory=list)
+    brings_back: list[dict[str, Any]] = field(default_factory=list)
     # Its Node's name; empty when the cluster is not involved.
     node: str = ""
     machine_id: str = ""
+    # For the limit on unavailable nodes: its name, if it has joined; whether it serves no pods; the cluster's count.
+    known_as: str = ""
+    down: bool = False
+    peers: Peers | None = None
+    before: Before | None = None
     # For the comparison with the cluster's ConfigMap: its possible names, and a digest of each repaired key.
     config_maps: list[str] = field(default_factory=list)
     kubelet_keys: dict[str, str] = field(default_factory=dict)
@@ -83,6 +111,15 @@ class Host:
     @property
     def drains(self) -> bool:
         return bool(self.node) and self.job.disruption == "drain"
+
+    @property
+    def is_out_of_service(self) -> bool:
+        return self.down or self.unfinished or bool(self.peers and self.known_as in self.peers["unavailable"])
+
+    @property
+    def uses_capacity(self) -> bool:
+        """Any restart may put a working node out of service."""
+        return bool(self.known_as and self.job.cycle.watch) and not self.is_out_of_service
 
     def to_wire(self) -> dict[str, Any]:
         return asdict(self)

@@ -4,18 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from ...module_utils._core.errors import Refusal
 from ...module_utils._core.findings import DISRUPTIONS
 from ...module_utils._switch.record import KUBELET_ROOT, Cycle
+from ...module_utils._switch.survey import SwitchFacts
 from ...module_utils._systemd.manager import is_unit_path
 from .._components.base.daemon import Daemon
+from .._components.cni.model import STANDARD_PLUGINS
 from .._components.node import Node
-from .._plan.plan import known
+from .._plan.drains import checkpoints_of
+from .._plan.plan import Plan, known
 
 # A kubelet that keeps exiting has a process now and then.
 _SETTLED_SECONDS = 30
+_DOCKERSHIM = "/run/dockershim.sock"
+# Others look the pod up in the cluster, or hand it something that a real pod needs.
+_SERVE_ANY_SANDBOX = (STANDARD_PLUGINS | {"flannel"}) - {"dhcp", "host-device", "static"}
+
+
+def facts_of(node: Node) -> SwitchFacts:
+    return cast(SwitchFacts, node.facts["switch"])
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,7 @@ class Needs:
             raise Refusal("it needs a reboot; use node_repair, and reboot the node yourself")
         if DISRUPTIONS.index(self.disruption) > DISRUPTIONS.index(choices["allow_disruption"]):
             raise Refusal(
-                f"it needs a {self.disruption} ({self.why}); set nodeready_allow_disruption={self.disruption}"
+                f"it needs a {self.disruption} ({self.why}); add -e nodeready_allow_disruption={self.disruption}"
             )
         if self.disruption == "drain" and node.kubelet.joined and not choices["use_cluster"]:
             raise Refusal(f"it needs a drain ({self.why}), and nodeready_use_cluster is false")
@@ -40,16 +51,16 @@ class Needs:
             )
 
 
-def needs_of(
-    node: Node, paths: Collection[str], restarts: Sequence[str], *, switches_driver: bool, use_cluster: bool
-) -> Needs:
+def needs_of(plan: Plan, restarts: Sequence[str], *, harm: str, use_cluster: bool) -> Needs:
+    """`harm` says why running pods would not survive the change itself, if they would not."""
+    node = plan.before
     if not node.booted:
         return Needs("none", "", Cycle())
     daemons = {daemon.unit.name: daemon for daemon in node.daemons}
     restarts = [unit for unit in restarts if unit not in daemons or _should_run(node, daemons[unit])]
     outdated = any(running.as_loaded for unit in restarts if (running := node.running(unit)))
-    reload = outdated or any(map(is_unit_path, paths))
-    harm = _harm_to_pods(node, restarts, switches_driver=switches_driver, reload=reload)
+    reload = outdated or any(map(is_unit_path, plan.changed_paths))
+    harm = harm or _harm_to_pods(node, restarts, reload=reload)
     kubelet = node.kubelet.unit.name
     # The scheduler may send a pod to an empty node at any moment.
     drain = harm and (node.runs_pods or (node.kubelet.joined and use_cluster))
@@ -60,7 +71,9 @@ def needs_of(
     watch = [unit for unit, daemon in daemons.items() if ordered and _must_stay_up(node, daemon, unit in ordered)]
     runtime = node.known_runtime
     answers = runtime and runtime.unit.name in watch and known(lambda: runtime.socket)
-    kubelet_root = known(lambda: node.kubelet.flags.value("root-dir"))
+    runs_pods = kubelet in watch and (node.kubelet.joined or node.runs_pods)
+    trial_socket = (answers if runtime and runtime.protocol == "cri" else _DOCKERSHIM) if answers and runs_pods else ""
+    sides = (plan.before, plan.after)
     cycle = Cycle(
         restart=list(dict.fromkeys(ordered)),
         start=[unit for unit, daemon in daemons.items() if unit in ordered and _should_run(node, daemon)],
@@ -70,11 +83,20 @@ def needs_of(
         kubelet=kubelet if kubelet in daemons else "",
         socket=answers or "",
         protocol=runtime.protocol if runtime else "cri",
-        kubelet_root=kubelet_root or KUBELET_ROOT,
+        kubelet_root=known(lambda: node.kubelet.root_dir) or KUBELET_ROOT,
+        # With no pod left they say nothing that is true, and a kubelet with other settings refuses them.
+        checkpoints=sorted({path for side in sides for path in checkpoints_of(side)}) if remove_pods else [],
+        trial_socket=trial_socket or "",
+        trial_network=bool(trial_socket) and all(known(partial(_serves_any_sandbox, side)) for side in sides),
     )
     if drain:
         return Needs("drain", harm, cycle)
     return Needs("restart" if ordered else "none", f"of {', '.join(cycle.restart)}", cycle)
+
+
+def _serves_any_sandbox(node: Node) -> bool:
+    network = node.pod_network
+    return bool(network and network.chosen and all(each.type in _SERVE_ANY_SANDBOX for each in network.plugins))
 
 
 def _is_started(daemon: Daemon) -> bool:
@@ -96,12 +118,10 @@ def _must_stay_up(node: Node, daemon: Daemon, restarted: bool) -> bool:
     return bool(running and running.pid and (node.runs_pods or now - running.started > _SETTLED_SECONDS))
 
 
-def _harm_to_pods(node: Node, restarts: Collection[str], *, switches_driver: bool, reload: bool) -> str:
+def _harm_to_pods(node: Node, restarts: Collection[str], *, reload: bool) -> str:
     runtime = node.known_runtime
-    if switches_driver:
-        return "it changes the cgroup driver"
     # NVIDIA/nvidia-container-toolkit#48: a reload rewrites the containers' device rules without the GPUs.
-    if reload and node.facts["switch"]["nvidia"]:
+    if reload and facts_of(node)["nvidia"]:
         return "reloading systemd would cut the running containers off from their NVIDIA GPUs"
     if runtime is None or runtime.unit.name not in restarts:
         return ""
@@ -129,4 +149,7 @@ def merged(old: Cycle, new: Cycle) -> Cycle:
         socket=new.socket or old.socket,
         protocol=new.protocol if new.socket else old.protocol,
         kubelet_root=new.kubelet_root,
+        checkpoints=sorted({*old.checkpoints, *new.checkpoints}),
+        trial_socket=new.trial_socket or old.trial_socket,
+        trial_network=new.trial_network if new.trial_socket else old.trial_network,
     )

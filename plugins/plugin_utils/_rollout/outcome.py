@@ -8,36 +8,31 @@ from typing import Any
 from ...module_utils._core.errors import NodereadyError
 from . import job
 from .job import Host
-
-_RUN_AGAIN = "Run again to finish."
+from .words import sentences
 
 
 class Unreachable(NodereadyError):
     """The connection failed."""
 
 
-def _sentence(*parts: object) -> str:
-    return " ".join(str(part).rstrip(".") + "." for part in parts if part)
-
-
 def untouched(host: Host, error: NodereadyError) -> Host:
     """What an earlier run changed must stay on record, and cordoned."""
     if host.touched:
         return abandoned(host, error)
-    return replace(host, status=job.FAILED, problem=_sentence(error, "Nothing was changed on it"), settled=True)
+    return replace(host, status=job.FAILED, problem=sentences(error, "Nothing was changed on it"), settled=True)
 
 
-def abandoned(host: Host, error: NodereadyError, advice: str = "") -> Host:
-    advice = advice or _sentence("It may still be cordoned" if host.drains else "", _RUN_AGAIN)
+def abandoned(host: Host, error: NodereadyError, state: str = "") -> Host:
+    state = state or ("It may still be cordoned" if host.drains else "")
     status = job.UNREACHABLE if isinstance(error, Unreachable) else job.FAILED
-    problem = _sentence(host.problem, f"Then {error}" if host.problem else error, advice)
+    problem = sentences(host.problem, f"Then {error}" if host.problem else error, state)
     return replace(host, status=status, problem=problem, settled=True, stuck=True)
 
 
 def sent_back(host: Host, reply: dict[str, Any]) -> Host:
     if not reply["stuck"]:
         status = job.ROLLED_BACK if reply["rolled_back"] else job.FAILED
-        return replace(host, status=status, problem=_sentence(reply["problem"]), settled=True)
+        return replace(host, status=status, problem=sentences(reply["problem"]), settled=True)
     what = "Its files were rolled back, but it is still not well" if reply["rolled_back"] else "It is left as it is"
-    problem = _sentence(reply["problem"], f"{what}: {reply['stuck']}", "It stays cordoned" if host.drains else "")
+    problem = sentences(reply["problem"], f"{what}: {reply['stuck']}", "It stays cordoned" if host.drains else "")
     return replace(host, status=job.FAILED, problem=problem, settled=True, stuck=True)

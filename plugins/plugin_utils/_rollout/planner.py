@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...module_utils._core.errors import Refusal
@@ -12,25 +12,28 @@ from ...module_utils._fs.change import fingerprint
 from ...module_utils._fs.diff import diff_of
 from ...module_utils._host.daemons import RUNTIMES
 from ...module_utils._switch.record import BEGUN, SWITCHING, UNDOING, Record
-from .._checks.runner import run_checks, running_verdict
-from .._checks.unit.running import DRIVER_NOT_RESTARTED, NOT_RESTARTED, RUNNING_MISMATCH
+from .._checks.live.daemons import NOT_RUNNING
+from .._checks.runner import Verdict, run_checks, running_verdict
+from .._checks.unit.running import DRIVER_NOT_RESTARTED, RUNNING_MISMATCH
 from .._components.node import Node
 from .._edits.compare import compare
 from .._edits.declared import Item
 from .._edits.with_repairs import plan_changes
-from .._plan.plan import Plan, drivers_of, known, running_drivers
+from .._plan.drains import checkpoints_of
+from .._plan.plan import Plan, known
 from .._plan.repair import Repair, Selection, names, selection_of
 from .._sources.recording import Recording
+from .catch_up import CURED_BY_RESTART, STALE_CHECKPOINT, Backlog, backlog_of, driver_lags
 from .config_map import config_map_names, repaired_keys
+from .health import before_the_switch
 from .job import PLANNED, UNCHANGED, Host, Job
-from .needs import Needs, merged, needs_of
+from .needs import Needs, facts_of, merged, needs_of
 
 # Families and ids whose errors a running daemon can outlast, and a starting one cannot.
 _MET_AT_START = (
     *("cgroup", *RUNTIMES, "kubelet", "unit"),
     *("host.swap_on", "host.kernel_defaults", "host.certificate_expired"),
 )
-_CURED_BY_RESTART = (DRIVER_NOT_RESTARTED.id, RUNNING_MISMATCH.id, NOT_RESTARTED.id)
 
 
 @dataclass(frozen=True)
@@ -38,59 +41,65 @@ class Planned:
     """Only `host` may be kept in a variable: the rest holds file text."""
 
     host: Host
-    diff: list[dict[str, str]]
-    notes: list[str]
-    changes: list[dict[str, Any]]
-    changes_driver: bool
+    diff: list[dict[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    changes: list[dict[str, Any]] = field(default_factory=list)
+    changes_driver: bool = False
 
 
 def plan_host(
     node: Node, choices: Mapping[str, Any], earlier: Job | None = None, items: Sequence[Item] = ()
 ) -> Planned:
     """`earlier` is the job that this one must turn out to be, and `items` are those of `nodeready_settings`."""
-    node = _as_before_the_drain(node, earlier)
+    node = as_before_the_drain(node, earlier)
     selection = replace(selection_of(choices), allow_disruption="drain")
     verdict, compared = run_checks(node), compare(node, items)
+    backlog = backlog_of(node, verdict)
 
     def repair_with(choices: Mapping[str, Any], blocker: Finding | None = None) -> Repair:
         def judge(plan: Plan) -> None:
-            needs = _needs(plan, choices, catch_up=False)
+            needs = needs_for(plan, choices, backlog)
             if blocker and needs.cycle.restart:
-                raise Refusal(f"its restart would also put {blocker.id} into effect; mend or waive that first")
+                raise Refusal(f"its restart would also put {blocker.id} into effect; fix or waive that first")
             needs.require(node, choices)
 
-        return plan_changes(node, compared, replace(selection, judge=judge), verdict)
+        # The kubelet rewrites its checkpoints, so the switch removes them, and no backup holds them.
+        edits = replace(selection, judge=judge, skip=[*selection.skip, STALE_CHECKPOINT])
+        return plan_changes(node, compared, edits, verdict)
 
     repair = repair_with(choices)
-    blocker = _dormant_error(repair.plan, selection)
-    if blocker and _needs(repair.plan, choices, catch_up=False).cycle.restart:
+    blocker = dormant_error(repair.plan, selection)
+    if blocker and needs_for(repair.plan, choices, backlog).cycle.restart:
         repair = repair_with(choices, blocker)
-    lagging = [f for f in verdict.findings if f.id == DRIVER_NOT_RESTARTED.id and _lags(repair.plan)]
-    held_back = _why_no_catch_up(repair.plan, lagging[0], selection, choices, blocker) if lagging else None
-    catch_up = bool(lagging) and not held_back
-    plan, needs = repair.plan, _needs(repair.plan, choices, catch_up=catch_up)
+    plan = repair.plan
+    asked, held_back = _catch_up(plan, backlog, selection, choices, earlier)
+    taken = [finding for finding in _waiting(plan, backlog) if finding not in held_back]
+    needs = needs_for(plan, choices, backlog, asked)
     changes, base = plan.files.changes(), node.files.base
+    inputs = base.inputs() if isinstance(base, Recording) else {}
     job = Job(
         choices=dict(choices),
-        repairs=list(dict.fromkeys(finding.id for finding in (*repair.repaired, *(lagging if catch_up else ())))),
+        repairs=list(dict.fromkeys(finding.id for finding in (*repair.repaired, *taken))),
         files={change.path: [change.expected, fingerprint(change.content)] for change in changes},
-        inputs=base.inputs() if isinstance(base, Recording) else {},
+        inputs={path: digest for path, digest in inputs.items() if path not in checkpoints_of(node)},
         disruption=needs.disruption,
         cycle=needs.cycle,
-        restart_anyway=catch_up,
+        restart_anyway=bool(asked),
+        takes_up=backlog.taken_up_by(needs.cycle.restart),
         runs_pods=node.runs_pods,
-        nvidia=node.facts["switch"]["nvidia"],
+        nvidia=facts_of(node)["nvidia"],
     )
     left = {f: reason for f, reason in repair.remaining if f.severity != "info" or f.id in selection.only}
     if repair.repaired and not needs.cycle.restart:
         left |= dict.fromkeys(running_verdict(node).findings, "it is about what runs now, and nothing is restarted")
-    left |= dict.fromkeys(lagging, held_back or "")
+    left |= held_back
+    cured = {*taken, *(f for f in left if f.id in (RUNNING_MISMATCH.id, STALE_CHECKPOINT) and needs.cycle.remove_pods)}
     host = replace(
-        _host(node, job),
+        host_with(node, job, verdict, plan),
         remaining=[
             finding.as_dict() | {"reason": reason}
             for finding, reason in left.items()
-            if not (catch_up and finding.id in _CURED_BY_RESTART) and not selection.is_waived(finding)
+            if finding not in cured and not selection.is_waived(finding)
         ],
         unknown=[each.as_dict() for each in verdict.unknown],
         kubelet_keys=repaired_keys(plan),
@@ -101,31 +110,13 @@ def plan_host(
     return Planned(host, diff_of(plan.files), notes, [change.to_wire() for change in changes], plan.changes_driver)
 
 
-def plan_undo(node: Node, choices: Mapping[str, Any], run: str) -> Planned:
-    undo, record = node.facts["switch"]["undo"], _record(node)
-    # A rollback has no way back, so it would keep that run's change however the node fares.
-    if record and not record.undoes_run and record.run in undo["runs"] and run not in ("", record.run):
-        raise Refusal(f"run {record.run} is unfinished here; finish or undo that one first")
-    node = _as_before_the_drain(node, None)
-    needs = needs_of(
-        node,
-        undo["files"],
-        undo["restart_required"],
-        switches_driver=undo["changes_driver"] or bool(undo["restart_required"] and _lags(Plan(node, node))),
-        use_cluster=choices["use_cluster"],
-    )
-    needs.require(node, choices)
-    job = Job(dict(choices), files={path: [] for path in undo["files"]}, disruption=needs.disruption, cycle=needs.cycle)
-    return Planned(replace(_host(node, job), runs=undo["runs"]), undo.get("diff", []), [], [], False)
-
-
-def _record(node: Node) -> Record | None:
-    wire = node.facts["switch"]["record"]
+def record_of(node: Node) -> Record | None:
+    wire = facts_of(node)["record"]
     return Record.from_wire(wire) if wire else None
 
 
-def _as_before_the_drain(node: Node, earlier: Job | None) -> Node:
-    record, facts = _record(node), dict(node.facts)
+def as_before_the_drain(node: Node, earlier: Job | None) -> Node:
+    record, facts = record_of(node), dict(node.facts)
     if node.live and ((earlier and earlier.runs_pods) or (record and not earlier and record.disruption == "drain")):
         facts["live"] = {**node.live, "runs_pods": True}
     if earlier and earlier.nvidia:
@@ -133,9 +124,9 @@ def _as_before_the_drain(node: Node, earlier: Job | None) -> Node:
     return Node(node.files, facts, node.options)
 
 
-def _host(node: Node, job: Job) -> Host:
+def host_with(node: Node, job: Job, verdict: Verdict, plan: Plan) -> Host:
     """Adds whatever an earlier run left unfinished."""
-    record, facts = _record(node), node.facts["switch"]
+    record, facts = record_of(node), facts_of(node)
     if record:
         disruption = max(job.disruption, record.disruption, key=DISRUPTIONS.index)
         job = replace(job, disruption=disruption, cycle=merged(record.cycle, job.cycle))
@@ -146,14 +137,18 @@ def _host(node: Node, job: Job) -> Host:
     in_cluster = job.cycle.kubelet in job.cycle.watch and node.kubelet.joined and job.choices["use_cluster"]
     name = known(lambda: node.kubelet.flags.value("hostname-override")) or facts["hostname"]
     kubelet = node.kubelet.running
+    has_work, touched = job.has_work or record is not None, record is not None and record.stage != BEGUN
     return Host(
-        status=PLANNED if job.has_work or record else UNCHANGED,
+        status=PLANNED if has_work else UNCHANGED,
         job=job,
         control_plane=facts["control_plane"] or node.provisioner.runs_control_plane,
         run=record.run if record and not record.undoes_run else "",
         unfinished=record is not None,
-        touched=record is not None and record.stage != BEGUN,
+        touched=touched,
         node=name.strip().lower() if in_cluster else "",
+        known_as=name.strip().lower() if node.booted and node.kubelet.joined else "",
+        down=node.kubelet.joined and any(finding.id == NOT_RUNNING.id for finding in verdict.findings),
+        before=before_the_switch(node, verdict, plan, touched=touched) if has_work and node.live else None,
         machine_id=facts["machine_id"],
         drained=bool(
             record and record.drained and record.stage in (SWITCHING, UNDOING) and kubelet and not kubelet.pid
@@ -161,45 +156,83 @@ def _host(node: Node, job: Job) -> Host:
     )
 
 
-def _lags(plan: Plan) -> bool:
-    """Whether a daemon runs with another driver than the planned files give."""
-    written = drivers_of(plan.after)
-    return any(now and written[side] not in (None, now) for side, now in running_drivers(plan.before).items())
-
-
-def _needs(plan: Plan, choices: Mapping[str, Any], *, catch_up: bool) -> Needs:
-    node = plan.before
-    restarts_daemons = bool(plan.edited_units or plan.changes_driver or catch_up)
-    needs = needs_of(
-        node,
-        plan.changed_paths,
-        plan.restart_required if restarts_daemons else plan.extra_restarts,
-        switches_driver=plan.changes_driver or (restarts_daemons and _lags(plan)),
-        use_cluster=choices["use_cluster"],
+def needs_for(
+    plan: Plan,
+    choices: Mapping[str, Any],
+    backlog: Backlog,
+    asked: Sequence[Finding] = (),
+    *,
+    switches_driver: bool = False,
+) -> Needs:
+    """`asked` are findings of the backlog whose restarts are added to the plan's."""
+    node, extra = plan.before, (*plan.extra_restarts, *(unit for each in asked for unit in backlog.findings[each]))
+    restarts: Sequence[str] = extra
+    if asked or plan.edited_units or plan.needs_drain or any(daemon.unit.name in extra for daemon in node.daemons):
+        restarts = (replace(plan, extra_restarts=extra) if asked else plan).restart_required
+        switches_driver = switches_driver or plan.changes_driver or driver_lags(plan)
+    harms = (
+        "it changes the cgroup driver" if switches_driver else "",
+        *(f"a change of {reason.setting} {reason.why}" for reason in plan.drain_reasons),
+        backlog.harm(restarts),
     )
+    needs = needs_of(plan, restarts, harm=next(filter(None, harms), ""), use_cluster=choices["use_cluster"])
     return replace(needs, disruption="reboot") if node.booted and plan.least_disruption == "reboot" else needs
 
 
-def _dormant_error(plan: Plan, selection: Selection) -> Finding | None:
-    """An error that stays in the files of daemons that still run. No rollback would get them running again."""
-    node = plan.before
-    if not node.kubelet.joined or not all(daemon.running and daemon.running.pid for daemon in node.daemons):
-        return None
-    errors = (f for f in plan.verdict.errors() if names(_MET_AT_START, f))
+def _error_at_start(plan: Plan, selection: Selection) -> Finding | None:
+    errors = (f for f in plan.verdict.errors() if names(_MET_AT_START, f) and f.id not in CURED_BY_RESTART)
     return next((finding for finding in errors if not selection.is_waived(finding)), None)
 
 
-def _why_no_catch_up(
-    plan: Plan, finding: Finding, selection: Selection, choices: Mapping[str, Any], blocker: Finding | None
-) -> str | None:
-    """A driver that is written and not yet running needs no edit, only the drain and the restarts."""
-    if plan.edited_units or plan.changes_driver:
-        return None
-    blocker = blocker or next((each for each in plan.verdict.errors() if each.family == "cgroup"), None)
-    if blocker:
-        return f"a restart would put {blocker.id} into effect"
-    try:
-        _needs(plan, choices, catch_up=True).require(plan.before, choices)
-    except Refusal as error:
-        return str(error)
-    return selection.why_not(replace(finding, fix=lambda files: None), plan.before)
+def dormant_error(plan: Plan, selection: Selection) -> Finding | None:
+    """An error that stays in the files of daemons that still run. No rollback would get them running again."""
+    node = plan.before
+    runs = node.kubelet.joined and all(daemon.running and daemon.running.pid for daemon in node.daemons)
+    return _error_at_start(plan, selection) if runs else None
+
+
+def _has_stale_checkpoint(plan: Plan) -> bool:
+    return any(finding.id == STALE_CHECKPOINT for finding in plan.verdict.findings)
+
+
+def _waiting(plan: Plan, backlog: Backlog) -> list[Finding]:
+    """A written driver comes first, since any restart brings it along."""
+    # The plan may bring the files back to what runs.
+    stays = {DRIVER_NOT_RESTARTED.id: driver_lags, STALE_CHECKPOINT: _has_stale_checkpoint}
+    found = (each for each in backlog.findings if each.id not in stays or stays[each.id](plan))
+    return sorted(found, key=lambda each: each.id != DRIVER_NOT_RESTARTED.id)
+
+
+def _catch_up(
+    plan: Plan, backlog: Backlog, selection: Selection, choices: Mapping[str, Any], earlier: Job | None
+) -> tuple[list[Finding], dict[Finding, str]]:
+    """What is written and not yet running needs no edit, only restarts.
+
+    Gives the findings for which restarts are added, and those that stay, each with the reason.
+    """
+    asked: list[Finding] = []
+    held_back: dict[Finding, str] = {}
+    for finding in _waiting(plan, backlog):
+        units, restarts = backlog.findings[finding], needs_for(plan, choices, backlog, asked).cycle.restart
+        if units and set(units) <= set(restarts):
+            continue
+        if not units and (plan.edited_units or plan.changes_driver):
+            asked.append(finding)
+            continue
+        driver = next((each for each in held_back if each.id == DRIVER_NOT_RESTARTED.id), None)
+        cgroup = next((each for each in plan.verdict.errors() if each.family == "cgroup"), None)
+        blocker = _error_at_start(plan, selection) or cgroup or (driver if units else None)
+        try:
+            needs_for(plan, choices, backlog, [*asked, finding]).require(plan.before, choices)
+            reason = selection.why_not(replace(finding, fix=lambda files: None), plan.before)
+        except Refusal as error:
+            reason = str(error)
+        if blocker:
+            reason = f"a restart would put {blocker.id} into effect"
+        elif not reason and earlier and finding.id not in earlier.repairs:
+            reason = "it is not in the plan"
+        if reason:
+            held_back[finding] = reason
+        else:
+            asked.append(finding)
+    return asked, held_back

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from .._report.command import Invocation
 from . import job
 from .job import Host
+from .words import listed
 
-_MAX_NAMES = 8
 _WORDS = {
     job.PLANNED: "not started",
     job.IN_PROGRESS: "unfinished",
@@ -19,17 +19,12 @@ _WORDS = {
 _EFFECTS = {"none": "files only", "restart": "restart", "drain": "drain"}
 
 
-def _names(names: Sequence[str]) -> str:
-    more = len(names) - _MAX_NAMES
-    return ", ".join(names[:_MAX_NAMES]) + (f" and {more} more" if more > 0 else "")
-
-
 def _grouped(hosts: Mapping[str, Host], texts: Callable[[Host], Iterable[str]]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for name, host in hosts.items():
         for text in dict.fromkeys(texts(host)):
             groups.setdefault(text, []).append(name)
-    return [f"  {_names(names)}: {text}" for text, names in groups.items()]
+    return [f"  {listed(names)}: {text}" for text, names in groups.items()]
 
 
 def _work(host: Host) -> list[str]:
@@ -37,7 +32,12 @@ def _work(host: Host) -> list[str]:
         return []
     what = ", ".join(host.job.repairs) or (f"restore {', '.join(host.job.files)}" if host.job.files else "")
     parts = ["finish an earlier run" if host.unfinished else "", what]
-    return [f"{'; '.join(filter(None, parts))} ({_EFFECTS[host.job.disruption]})"]
+    effect = f"{_EFFECTS[host.job.disruption]}{'; it is down, so it goes first' if host.down else ''}"
+    return [f"{'; '.join(filter(None, parts))} ({effect})"]
+
+
+def _brought_back(host: Host) -> list[str]:
+    return [f"brings back the {each['severity']} {each['id']}: {each['message']}" for each in host.brings_back]
 
 
 def _left(host: Host) -> list[str]:
@@ -56,15 +56,16 @@ def tally(hosts: Mapping[str, Host]) -> str:
 
 def plan_lines(hosts: Mapping[str, Host], run: str, batches: Sequence[Sequence[str]]) -> list[str]:
     head = f"{run}: {sum(map(len, batches))} of {len(hosts)} hosts to change."
-    order = [f"  Batch {number}: {_names(batch)}" for number, batch in enumerate(batches[:20], 1)]
+    order = [f"  Batch {number}: {listed(batch)}" for number, batch in enumerate(batches[:20], 1)]
     more = [f"  ... and {len(batches) - 20} more batches"] if len(batches) > 20 else []
-    return [head, *_grouped(hosts, _work), *_grouped(hosts, _left), *problems(hosts), *order, *more]
+    said = [line for texts in (_work, _brought_back, _left) for line in _grouped(hosts, texts)]
+    return [head, *said, *problems(hosts), *order, *more]
 
 
 def batch_lines(hosts: Mapping[str, Host], batches: Sequence[Sequence[str]], number: int) -> list[str]:
     batch = {name: hosts[name] for name in batches[number - 1]}
     so_far = sum(map(len, batches[:number]))
-    head = f"Batch {number} of {len(batches)} ({_names(list(batch))}): {tally(batch)}."
+    head = f"Batch {number} of {len(batches)} ({listed(list(batch))}): {tally(batch)}."
     return [f"{head} {so_far} of {sum(map(len, batches))} hosts have had their turn.", *problems(batch)]
 
 

@@ -6,37 +6,59 @@ import re
 import secrets
 import time
 from collections.abc import Mapping
+from itertools import groupby
+from typing import NamedTuple
 
 from ...module_utils._core.errors import NodereadyError
+from .capacity import Capacity
 from .job import PLANNED, Host
+from .words import size_of
+
+_UNFINISHED, _DOWN, _CORDONED, _WORKING, _FILES_ONLY, _CONTROL_PLANES = range(6)
 
 
-def size_of(option: str, given: object, total: int, *, least: int) -> int:
-    """A number of hosts, or a percentage of `total`, rounded down but never to nothing."""
-    match = re.fullmatch(r"(\d{1,9})(%?)", str(given).strip())
-    if match is None or int(match[1]) < least:
-        raise NodereadyError(f"{option} must be a number from {least} or a percentage such as 10%, not {given!r}")
-    return max(1, total * int(match[1]) // 100) if match[2] and int(match[1]) else int(match[1])
+class _Turn(NamedTuple):
+    """Hosts that may share a batch."""
+
+    stage: int
+    control_plane: bool
 
 
-def batches_of(hosts: Mapping[str, Host], canary: object, batch_size: object) -> list[list[str]]:
-    """What an earlier run left unfinished, the canary, the other workers, then each control plane alone."""
-    waiting = [name for name, host in hosts.items() if host.status == PLANNED]
-    workers = [name for name in waiting if not hosts[name].control_plane]
-    first = size_of("nodeready_canary", canary, len(workers), least=0)
-    size = size_of("nodeready_batch_size", batch_size, len(workers), least=1)
-    unfinished = [name for name in workers if hosts[name].unfinished]
-    # A canary that only gets a file written would prove nothing about a drain.
-    fresh = sorted((n for n in workers if not hosts[n].unfinished), key=lambda n: hosts[n].job.disruption != "drain")
-    planes = sorted((name for name in waiting if hosts[name].control_plane), key=lambda n: not hosts[n].unfinished)
-    batches = [
-        *([name] for name in planes if hosts[name].unfinished),
-        *(unfinished[at : at + size] for at in range(0, len(unfinished), size)),
-        fresh[:first],
-        *(fresh[at : at + size] for at in range(first, len(fresh), size)),
-        *([name] for name in planes if not hosts[name].unfinished),
-    ]
+def batches_of(hosts: Mapping[str, Host], canary: object, batch_size: object, capacity: Capacity) -> list[list[str]]:
+    """What an earlier run left unfinished, what is down, the working workers, then each control plane alone."""
+    waiting = {name: host for name, host in hosts.items() if host.status == PLANNED}
+    workers = sum(not host.control_plane for host in waiting.values())
+    first = size_of("nodeready_canary", canary, workers, least=0)
+    size = size_of("nodeready_batch_size", batch_size, workers, least=1)
+    batches: list[list[str]] = []
+    tried = False
+    for turn, group in groupby(
+        sorted(waiting, key=lambda name: _rank(waiting[name])), lambda name: _turn(waiting[name])
+    ):
+        names = list(group)
+        room = min((capacity.room(waiting[name]) for name in names if waiting[name].uses_capacity), default=workers)
+        most = 1 if turn.control_plane else max(1, room)
+        # A repair that revives a dead node has not shown that it spares a working one, so each has its canary.
+        has_canary = turn.stage != _UNFINISHED and not (turn.stage == _FILES_ONLY and tried)
+        ahead, step = min(first, most) if has_canary else 0, min(size, most)
+        batches += [names[:ahead], *(names[at : at + step] for at in range(ahead, len(names), step))]
+        tried = tried or turn.stage == _WORKING
     return [batch for batch in batches if batch]
+
+
+def _turn(host: Host) -> _Turn:
+    if host.is_out_of_service:
+        stage = _UNFINISHED if host.unfinished else _DOWN if host.down else _CORDONED
+    elif host.control_plane:
+        stage = _CONTROL_PLANES
+    else:
+        stage = _WORKING if host.job.disruption != "none" else _FILES_ONLY
+    return _Turn(stage, host.control_plane)
+
+
+def _rank(host: Host) -> tuple[int, bool, bool]:
+    """A canary that is only restarted would prove nothing about a drain."""
+    return _turn(host).stage, not host.control_plane, host.job.disruption != "drain"
 
 
 def run_label(hosts: Mapping[str, Host], given: str) -> str:

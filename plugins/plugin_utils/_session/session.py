@@ -26,6 +26,8 @@ Transport = Callable[[str, dict[str, Any]], dict[str, Any]]
 
 MAX_ROUND_TRIPS = 12
 MAX_REPLANS = 3
+# Those that callers tell apart, and that are made from their text alone.
+_ERRORS = {kind.__name__: kind for kind in (Stale, Refusal)}
 
 
 def _as_installed(work: Callable[[Node], T], node: Node) -> T:
@@ -56,7 +58,7 @@ class Session:
     def call(self, module: str, **request: Any) -> dict[str, Any]:
         reply = self.transport(module, {"root": self.arguments.get("root", "/"), **request})
         if "error" in reply:
-            raise (Stale if reply["error_type"] == Stale.__name__ else NodereadyError)(reply["error"])
+            raise _ERRORS.get(reply["error_type"], NodereadyError)(reply["error"])
         return reply
 
     def examine(self, work: Callable[[Node], T], *, evidence: bool = False) -> T:

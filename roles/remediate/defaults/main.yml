@@ -14,9 +14,12 @@ nodeready_save_plan: nodeready-plan.json
 nodeready_plan: ""
 nodeready_run: ""
 nodeready_rollback: false
+nodeready_restore_errors: false
 nodeready_canary: 1
 nodeready_batch_size: 10%
+nodeready_max_unavailable: 25%
 nodeready_skip_unavailable: false
+nodeready_ask_api_server: true
 nodeready_use_cluster: true
 nodeready_kubectl_host: localhost
 nodeready_kubectl_become: false

@@ -76,6 +76,10 @@ argument_specs:
         description: Undo the run named in O(nodeready_run) instead of repairing.
         type: bool
         default: false
+      nodeready_restore_errors:
+        description: Whether a rollback may restart a node with files that have an error. It may then not come back.
+        type: bool
+        default: false
       nodeready_canary:
         description: How many workers go first, as a number or a percentage of those to change; 0 for none.
         type: raw
@@ -84,10 +88,20 @@ argument_specs:
         description: How many workers go together after that. Control planes always go one at a time, last.
         type: raw
         default: 10%
+      nodeready_max_unavailable:
+        description:
+          - The most workers that may be out of service at once, as a number or a percentage of the cluster's.
+          - Those that are down or cordoned already count too. Control planes are counted apart.
+        type: raw
+        default: 25%
       nodeready_skip_unavailable:
         description: Go on without the hosts that are unreachable or refused at the start. They still fail at the end.
         type: bool
         default: false
+      nodeready_ask_api_server:
+        description: Whether each node asks its API server for its own Node, with the kubelet's credentials.
+        type: bool
+        default: true
       nodeready_use_cluster:
         description: Whether to use kubectl. Without it nothing is drained, and health is judged on the node alone.
         type: bool

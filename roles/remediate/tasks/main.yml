@@ -16,18 +16,23 @@
       name: "{{ inventory_hostname }}"
       root: "{{ nodeready_root }}"
       rollback: "{{ nodeready_rollback }}"
+      ask_api_server: "{{ nodeready_ask_api_server }}"
       kubectl: "{{ nodeready_kubectl }}"
       kubeconfig: "{{ nodeready_kubeconfig }}"
       context: "{{ nodeready_kube_context }}"
       drain_timeout: "{{ nodeready_drain_timeout }}"
       health_timeout: "{{ nodeready_health_timeout }}"
       health_period: "{{ nodeready_health_period }}"
+    nodeready.k8s._rollout:
+      rollback: "{{ nodeready_rollback }}"
+      max_unavailable: "{{ nodeready_max_unavailable | string }}"
   block:
     - name: Work out each host's change
       nodeready.k8s._remediate:
         step: survey
         run: "{{ nodeready_run }}"
         plan: "{{ nodeready_plan }}"
+        restore_errors: "{{ nodeready_restore_errors }}"
         only: "{{ nodeready_only }}"
         skip: "{{ nodeready_skip }}"
         allow_disruption: "{{ nodeready_allow_disruption }}"
@@ -53,7 +58,6 @@
       nodeready.k8s._rollout:
         step: schedule
         run: "{{ nodeready_run }}"
-        rollback: "{{ nodeready_rollback }}"
         plan: "{{ nodeready_plan }}"
         save_plan: "{{ nodeready_save_plan }}"
         canary: "{{ nodeready_canary | string }}"
@@ -70,5 +74,5 @@
 
     - name: Fail for the hosts that were left out
       ansible.builtin.fail:
-        msg: "{{ nodeready_remediation.problem }}"
+        msg: "{{ nodeready_rollout.failures[inventory_hostname] }}"
       when: nodeready_remediation.problem != ''

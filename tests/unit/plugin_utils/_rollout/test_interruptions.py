@@ -78,5 +78,5 @@ def test_undoing_one_run_does_not_keep_the_unconfirmed_change_of_another(world):
     kill_at(world, "_switch confirm", **MIGRATE)
     options = {"rollback": True, "allow_disruption": "drain"}
     assert "run r1 is unfinished here" in world.run(**options, run="other")["problem"]
-    assert (world.events, world.step("survey", **options, run="")["runs"]) == ([], ["r1"])
+    assert (world.events, world.step("survey", **options, run="")["runs"][0]["label"]) == ([], "r1")
     assert world.run(**options)["status"] == "undone"

@@ -29,7 +29,7 @@ def test_each_repair_is_made_or_skipped_by_what_it_needs(tmp_path, allowed, coun
     world.running[RUNTIME], world.pids[KUBELET] = "cgroupfs", 0
     job = (host := world.step("survey", only=[GATE, "kubelet", "cgroup"], allow_disruption=allowed))["job"]
     assert (job["disruption"], len(job["repairs"])) == (allowed, count)
-    assert sum("set nodeready_allow_disruption=" in reason for reason in skipped(host).values()) == 3 - count
+    assert sum("add -e nodeready_allow_disruption=" in reason for reason in skipped(host).values()) == 3 - count
     assert (CONFIG_TOML in job["files"]) == (allowed == "drain")
 
 

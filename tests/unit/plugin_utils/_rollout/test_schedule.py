@@ -1,11 +1,17 @@
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.command import Invocation
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout import schedule
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.capacity import Capacity
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.job import Host, Job
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.progress import closing_lines
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.schedule import batches_of, run_label
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._rollout.schedule import run_label
 
 WORKER, PLANE = Host("planned"), Host("planned", control_plane=True)
+
+
+def batches_of(hosts, canary, size):
+    return schedule.batches_of(hosts, canary, size, Capacity(hosts, "25%"))
 
 
 @pytest.mark.parametrize(
