@@ -29,5 +29,9 @@ class Undecidable(NodereadyError):
     """A question that this node's files do not answer."""
 
 
+class NotYet(Undecidable):
+    """A question that the node's first boot will answer, so that it counts as neither a fault nor an unknown."""
+
+
 class Invalid(NodereadyError):
     """A value that its program cannot use. The text says why and never quotes the value."""

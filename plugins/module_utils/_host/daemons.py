@@ -12,6 +12,11 @@ _STAMP = r"\0(%s\.\d{1,2}\.\d{1,3}(?:[-+~][\w.+~-]{1,60})?)\0"
 KUBERNETES_STAMP = _STAMP % "v1"
 
 
+def distribution_stamp(mark: str) -> str:
+    """For a release such as v1.34.3+MARK1, in a program that holds the versions of other programs too."""
+    return r"\0(v1\.\d{1,2}\.\d{1,3}(?:-[a-z.]{2,6}\d{1,2})?\+" + mark + r"\d{1,2})\0"
+
+
 class Known(NamedTuple):
     programs: Sequence[str]
     units: Sequence[str]

@@ -80,7 +80,8 @@ def order_boot(node: Node, files: Snapshot, *, timeout: int, after_write_files: 
     if reason := starts_late(node):
         return [f"The boot order was left alone: {reason}."]
     remove_boot_order(node, files)
-    install_gate(node, files, timeout)
+    if node.provisioner.needs_gate or node.units.exists(KUBEADM_UNIT):
+        install_gate(node, files, timeout)
     protect_from_oom(node, files)
     for daemon in runtime.daemons if node.kubelet.unit.state == "loaded" else ():
         if (

@@ -59,9 +59,13 @@ def cycles(node: Node) -> Iterator[Finding]:
         yield CYCLE.found(message, cycle[0].origin, subject=min(edge.unit for edge in cycle))
 
 
+def _user_data_runs_kubeadm(node: Node) -> bool:
+    return node.cloud_init.enabled and node.has_program("kubeadm") and node.provisioner.needs_gate
+
+
 def readiness(node: Node) -> Iterator[Finding]:
     waiters = [KUBEADM_UNIT] if node.boot.starts(KUBEADM_UNIT) else []
-    waiters += [FINAL_STAGE] if node.cloud_init.enabled and node.has_program("kubeadm") else []
+    waiters += [FINAL_STAGE] if _user_data_runs_kubeadm(node) else []
     runtime = node.known_runtime
     if not runtime or not waiters or not runtime.enabled or starts_late(node):
         return
@@ -103,7 +107,7 @@ def _enable(unit: Unit, files: Snapshot) -> None:
 
 def enablement(node: Node) -> Iterator[Finding]:
     # Before a node joins, its user data may still enable them.
-    expected = node.kubelet.joined and "start" not in node.provisioner.supplies
+    expected = node.kubelet.joined and not node.provisioner.starts_daemons
     for daemon in node.daemons:
         name = daemon.unit.name
         if daemon.unit.state == "masked":

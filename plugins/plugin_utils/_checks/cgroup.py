@@ -45,6 +45,8 @@ _EXPLAINED_BY = (
 
 
 def drivers(node: Node) -> Iterator[Finding]:
+    if node.later("kubelet") and not node.kubelet.embedded:
+        return
     runtime, ours, kubelets = node.runtime, node.runtime.cgroup_driver, node.kubelet_driver
     if ours.value not in DRIVERS or kubelets.value not in DRIVERS:
         return

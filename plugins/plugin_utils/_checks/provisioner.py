@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...module_utils._core.findings import Finding, Rule
+from .._components.base.steps import Fault
 from .._components.node import Node
+from .links import Link
 
 RULES = (
     Rule(
@@ -59,12 +61,22 @@ RULES = (
 )
 
 
+def finding_of(fault: Fault) -> Finding:
+    rule = next(rule for rule in RULES if rule.id == f"provisioner.{fault.kind}")
+    own = {name: value for name in ("remedy", "link", "severity", "fix") if (value := getattr(fault, name))}
+    return rule.found(fault.message, fault.origin, subject=fault.subject, **own)
+
+
 def settings(node: Node) -> Iterator[Finding]:
-    rules = {rule.id: rule for rule in RULES}
-    for fault in node.provisioner.faults():
-        rule = rules[f"provisioner.{fault.kind}"]
-        details = {"remedy": fault.remedy or rule.remedy, "link": fault.link or rule.link}
-        yield rule.found(fault.message, fault.origin, subject=fault.subject, fix=fault.fix, **details)
+    return map(finding_of, node.provisioner.faults())
+
+
+def first_boot(node: Node) -> Iterator[Link]:
+    if tool := node.later("runtime"):
+        yield Link("runtime", "later", f"The runtime gets its settings from {tool}, at the first boot.")
+    if tool := node.later("kubelet"):
+        yield Link("kubelet", "later", f"The kubelet gets its settings from {tool}, at the first boot.")
 
 
 CHECKS = (settings,)
+EVIDENCE = (first_boot,)

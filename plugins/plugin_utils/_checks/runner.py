@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.errors import NodereadyError, NotYet
 from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from ...module_utils._core.gathering import Gathering
 from .._components.node import Node
@@ -42,6 +42,8 @@ def _run(node: Node, lists: tuple[str, ...]) -> list[Finding | Unknown]:
     for name, check in checks(*lists):
         try:
             gathered.take(name, (each for each in check(node) if not isinstance(each, Link)))
+        except NotYet:
+            continue
         except NodereadyError as error:
             gathered.unknown.append(Unknown(name, str(error)))
     return [*gathered.findings, *gathered.unknown]

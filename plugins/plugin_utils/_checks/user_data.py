@@ -13,6 +13,7 @@ from .._components.base.daemon import Daemon
 from .._user_data.commands import Start
 from .._user_data.first_boot import CHECK, FirstBoot
 from .._user_data.parts import is_open
+from .provisioner import finding_of
 
 DEADLOCK = Rule(
     "boot.deadlock",
@@ -51,6 +52,7 @@ MAX_DEADLOCKS_SOUGHT = 40
 
 def judge(boot: FirstBoot) -> Iterator[Finding | Unknown]:
     yield from boot.findings
+    yield from map(finding_of, boot.shell.faults)
     yield from boot.unknown
     for check in (_reading, _deadlocks, _late_writes, _open_values):
         try:

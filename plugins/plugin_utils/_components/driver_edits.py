@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ...module_utils._core.errors import Refusal
 from ...module_utils._fs.snapshot import Snapshot
 from .kubelet.edits import set_setting
 from .node import Node
@@ -17,9 +16,6 @@ def align_drivers(node: Node, files: Snapshot, driver: str, *, pin: bool = False
     if not kubelet.installed:
         return
     follows_runtime = kubelet.asks_runtime and node.runtime.reported_driver is not None
-    unpinned = pin and kubelet.pending and kubelet.own_driver is None and not follows_runtime
+    unpinned = pin and not kubelet.embedded and kubelet.pending and kubelet.own_driver is None and not follows_runtime
     if unpinned or node.kubelet_driver.value != driver:
-        if kubelet.embedded:
-            tool = node.provisioner
-            raise Refusal(f"{tool.title} sets its kubelet's driver; change {tool.kubelet_source}")
         set_setting(kubelet, ("cgroupDriver",), driver, prefer_flag=True)

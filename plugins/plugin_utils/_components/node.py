@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ...module_utils._core.errors import NodereadyError, Undecidable
+from ...module_utils._core.errors import NodereadyError, NotYet, Undecidable
 from ...module_utils._core.origin import Origin, Setting
 from .base.daemon import Daemon
 from .base.machine import Machine
@@ -22,6 +22,9 @@ class Node(Machine):
     def later(self, part: Part) -> str | None:
         """Who will supply this part, while the node has not joined."""
         if part not in self.provisioner.supplies or self.kubelet.joined:
+            return None
+        mark = self.provisioner.configured_mark
+        if part in ("kubelet", "runtime") and mark and self.files.exists(mark):
             return None
         return "the network add-on" if part == "cni" and self.provisioner.uses_kubeadm else self.provisioner.title
 
@@ -44,7 +47,7 @@ class Node(Machine):
 
     @property
     def has_placeholder_kubelet(self) -> bool:
-        return self.provisioner.replaces_kubelet_unit and not self.kubelet.joined
+        return self.provisioner.replaces_kubelet_unit and bool(self.later("kubelet"))
 
     @cached_property
     def identity(self) -> Identity:
@@ -80,8 +83,8 @@ class Node(Machine):
     def kubelet_driver(self) -> Setting:
         """What the kubelet will use, after asking the runtime; on an image, after kubeadm has written its files."""
         kubelet, runtime = self.kubelet, self.known_runtime
-        if tool := self.later("kubelet"):
-            raise Undecidable(f"{tool} sets the kubelet's cgroup driver at first boot")
+        if not kubelet.embedded and (tool := self.later("kubelet")):
+            raise NotYet(f"{tool} sets the kubelet's cgroup driver at first boot")
         own = kubelet.own_driver
         reported = self.runtime.reported_driver if kubelet.asks_runtime else None
         if reported:

@@ -31,8 +31,6 @@ def _require_keys(kubelet: Kubelet, settings: Mapping[str, Any]) -> None:
 
 def plan(node: Node, arguments: Mapping[str, Any]) -> Plan:
     kubelet, files = node.kubelet, node.files.copy()
-    if kubelet.embedded:
-        raise Refusal(f"{node.provisioner.title} configures its own kubelet; use {node.provisioner.kubelet_source}")
     settings = {name: value for name, value in arguments["settings"].items() if (name, value) not in HEADER.items()}
     _require_keys(kubelet, settings)
     wishes = {keys: value for keys, value in leaves(settings) if value != {}}

@@ -54,7 +54,7 @@ def _inputs(daemon: Daemon) -> object:
         known(lambda: [word.text for word in daemon.service.argv]),
         known(lambda: len(daemon.service.commands)),
         known(lambda: {name: variable.value.text for name, variable in daemon.service.variables.items()}),
-        known(lambda: [(path, daemon.files.read_bytes(path)) for path in daemon.sources]),
+        known(lambda: [(path, daemon.files.read_bytes(path)) for path in daemon.inputs]),
         oom_score(daemon).value if isinstance(daemon, Runtime) else None,
     )
 

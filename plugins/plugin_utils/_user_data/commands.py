@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 
 from ...module_utils._core.errors import NodereadyError, Undecidable
 from ...module_utils._core.origin import Origin
+from ...module_utils._fs.files import to_bytes
 from ...module_utils._systemd.launch import locate
 from ...module_utils._systemd.names import is_unit_name
 from ...module_utils._systemd.units import ADMIN_FOLDER
+from .._components.base import steps
 from .._components.node import Node
 from .call import Call, known_path
 from .disk import FirstBootFiles
@@ -59,7 +61,15 @@ class Interpreter:
     restarts: dict[str, Start] = field(default_factory=dict)
     stopped: set[str] = field(default_factory=set)
     uninterpreted: list[tuple[str, Origin]] = field(default_factory=list)
+    # What the image's provisioner makes of the user data.
+    faults: list[steps.Fault] = field(default_factory=list)
     count: int = 0
+
+    def take(self, step: steps.Step) -> None:
+        if isinstance(step, steps.Write):
+            self.files.put(step.path, to_bytes(step.text), step.origin)
+        elif isinstance(step, steps.Fault):
+            self.faults.append(step)
 
     def run(self, script: str, place: Callable[[int], Origin], stage: Stage, outer: _Step | None = None) -> None:
         try:
@@ -119,9 +129,21 @@ class _Step(Call):
         self.shell.uninterpreted.append((what + ("" if self.certain else ", which may not run,"), self.origin))
 
     def _other(self) -> str | None:
-        if self.name not in _WITHOUT_EFFECT:
+        if self.name not in _WITHOUT_EFFECT and not self._run_provisioner(self.program, self.arguments):
             self._run_file(known_path(self.program), needs_shebang=True)
         return "" if self.name in (":", "true") and not self.command.ends_group else None
+
+    def _run_provisioner(self, program: str, arguments: Sequence[str]) -> bool:
+        """Whether it is one of the provisioner's own programs, as the image has it."""
+        if not self.certain or self.files.writer_of(program if program.startswith("/") else None):
+            return False
+        taken = list(self.shell.node.provisioner.run(steps.Call(program, arguments, self.origin, self.files, LATER)))
+        for step in taken:
+            self.shell.take(step)
+            if isinstance(step, steps.Restart):
+                self.shell.loaded = self.files.frozen()
+                self._start(step.unit, blocks=True, restarts=True)
+        return bool(taken)
 
     def _run_file(self, path: str, *, needs_shebang: bool = False) -> None:
         """Only a script that the user data wrote: those of the image are programs like any other."""
@@ -136,6 +158,10 @@ class _Step(Call):
         self.shell.run(script, place, self.stage, self)
 
     def _do_sh(self) -> None:
+        if self.operands and self._run_provisioner(
+            self.operands[0], self.arguments[self.arguments.index(self.operands[0]) + 1 :]
+        ):
+            return
         if not self.operands or any(option.startswith("--") or "o" in option for option in self.options):
             raise Undecidable(self.name)
         if any(option.endswith("c") for option in self.options):

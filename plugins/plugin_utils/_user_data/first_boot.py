@@ -13,6 +13,7 @@ from ...module_utils._fs.snapshot import Snapshot
 from ...module_utils._ignition.limits import Budget
 from ...module_utils._ignition.writes import writes_of
 from ...module_utils._systemd.units import ADMIN_FOLDER
+from .._components.base.steps import UserDataPart
 from .._components.host.cloud_init import FINAL_STAGE
 from .._components.node import Node
 from . import parts
@@ -80,6 +81,7 @@ class FirstBoot:
                     self.shell.uninterpreted.append((f"what {unit.name} runs", unit.origin))
 
     def _cloud_init(self, given: list[Part]) -> None:
+        given = self._provisioner(given)
         scripts = [script for part in given if (script := self._sort(part))]
         files: list[WrittenFile] = []
         # cloud-init's module ends at the first bad entry.
@@ -101,6 +103,15 @@ class FirstBoot:
                 self._script(script, Stage(FINAL_STAGE, "the script"))
             else:
                 self._commands("runcmd", FINAL_STAGE)
+
+    def _provisioner(self, given: list[Part]) -> list[Part]:
+        """The image's own tool reads the user data first. Gives the parts that are left for cloud-init."""
+        tool = self.image.provisioner
+        offered = [UserDataPart(part.kind, part.name, part.text, len(given) == 1) for part in given]
+        with self._during(Stage(self.image.cloud_init.network_stage, tool.title)):
+            for step in tool.read_user_data(offered):
+                self.shell.take(step)
+        return [part for part, each in zip(given, offered, strict=True) if not tool.reads(each)]
 
     def _sort(self, part: Part) -> Part | None:
         """Gives the part back when it is a script."""

@@ -46,13 +46,13 @@ def baked_identity(node: Node) -> Iterator[Finding]:
     files = node.files
     # systemd takes D-Bus's id when its own file is empty.
     for path in dict.fromkeys(files.resolve(path) for path in MACHINE_IDS):
-        if (files.read_text(path) or "").strip() not in ("", "uninitialized"):
+        if (files.read_text(path) or "").strip() not in ("", "uninitialized") and node.provisioner.is_identity(path):
             message = f"{path} holds a machine id, which every clone would share."
             severity, fix = ("info", None) if node.booted else ("warning", partial(_empty, path))
             yield BAKED_MACHINE_ID.found(message, Origin(path), severity=severity, fix=fix, on_request=True)
     for path in (path for pattern in CREDENTIALS for path in files.glob(pattern)):
         entry = files.stat(path)
-        if entry and entry.size and node.provisioner.is_credential(path):
+        if entry and entry.size and node.provisioner.is_identity(path):
             yield BAKED_CREDENTIALS.found(f"{path} holds credentials, which every clone would share.", Origin(path))
 
 

@@ -56,14 +56,14 @@ _V2_FROM = {"kubelet": (1, 19), "docker": (20, 10), "containerd": (1, 4)}
 
 
 def _refuses_swap(node: Node) -> bool:
-    """An embedded kubelet allows swap unless told otherwise; another provisioner decides at first boot."""
+    """Unless it is told, or a provisioner decides at first boot."""
     kubelet = node.kubelet
     if kubelet.unit.state != "loaded":
         return False
     chosen = kubelet.setting("failSwapOn")
     if chosen:
         return chosen.value is not False
-    return not kubelet.embedded and not node.later("kubelet")
+    return not node.later("kubelet")
 
 
 def swap(node: Node) -> Iterator[Finding]:

@@ -146,6 +146,8 @@ def _severity_of_absence(node: Node) -> str:
 
 
 def _absent(node: Node, unit: str, path: str, origin: Origin) -> Iterator[Finding | Unknown]:
+    if node.later("programs") and not node.kubelet.embedded:
+        return
     if is_under_run(path) and not node.booted:
         yield Unknown("unit.commands", f"{unit} needs {path}, which only a boot can create")
     else:

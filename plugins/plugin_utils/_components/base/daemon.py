@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import ClassVar, Self
 
-from ....module_utils._core.errors import Undecidable
+from ....module_utils._core.errors import NotYet, Undecidable
 from ....module_utils._core.version import Version
 from ....module_utils._fs.snapshot import Snapshot
 from ....module_utils._host.daemons import Known
@@ -69,7 +69,14 @@ class Daemon:
     def version(self) -> Version | None:
         return self.machine.version(self.key)
 
+    @property
+    def comes_later(self) -> bool:
+        """Whether the first boot may bring its program."""
+        return not self.embedded and bool(self.machine.later("programs"))
+
     def require_version(self) -> Version:
+        if self.version is None and self.comes_later:
+            raise NotYet(f"{self.machine.provisioner.title} installs {self.name} at first boot")
         if self.version is None:
             raise Undecidable(f"the version of {self.name} is not known; give it in `versions`")
         return self.version
@@ -90,3 +97,8 @@ class Daemon:
     def sources(self) -> list[str]:
         """The configuration files that the program itself reads, in order; not its unit's."""
         return []
+
+    @property
+    def inputs(self) -> list[str]:
+        """The files whose change needs a restart of its unit, beside the unit's own."""
+        return self.sources

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar, cast
 
 from ....module_utils._collect.live import Live
 from ....module_utils._collect.paths import Paths
 from ....module_utils._collect.probes import LIVE, VERSIONS, Probe
-from ....module_utils._core.errors import Undecidable, Unreadable
+from ....module_utils._core.errors import NodereadyError, Undecidable, Unreadable
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._core.version import Version, parse_version
 from ....module_utils._fs.snapshot import Snapshot
+from ....module_utils._host.daemons import DAEMONS
 from ....module_utils._host.kernel import CommandLine, next_command_line
 from ....module_utils._host.os_release import read_os_release
 from ....module_utils._systemd.graph import KERNEL_SWITCHES, BootGraph
@@ -21,7 +23,7 @@ from ....module_utils._systemd.service import Service, resolve_service
 from ....module_utils._systemd.units import Units, loses_units_at_reboot
 from .cgroup_mode import cgroup_mode_of, sets_cgroup_mode
 from .options import Options
-from .provisioner import Provisioner, provisioner_of
+from .provisioner import Part, Provisioner, known_daemons, provisioner_of
 from .running import Running, as_loaded
 from .unit_cache import UnitCache
 
@@ -103,13 +105,27 @@ class Machine:
         return found
 
     def version(self, name: str) -> Version | None:
-        assumed = self.options.versions.get(name)
+        assumed = next(filter(None, map(self.options.versions.get, self._names_of(name))), None)
         return parse_version(assumed) if assumed else self.installed_version(name)
 
     def installed_version(self, name: str) -> Version | None:
         """Whatever `versions` says."""
-        found = (self.known_fact(VERSIONS) or {}).get(name)
-        return parse_version(found["version"]) if found else None
+        names = self._names_of(name)
+        found = (self.known_fact(VERSIONS) or {}).get(names[0])
+        return parse_version(found["version"]) if found else self.provisioner.own_version if names[1:] else None
+
+    def _names_of(self, name: str) -> tuple[str, ...]:
+        """A provisioner's release is that of the kubelet which it carries, so either name gives both."""
+        with suppress(NodereadyError):
+            may_carry = name == "kubelet" or (name in known_daemons() and name not in DAEMONS)
+            carried = self.provisioner.kubelet_class if may_carry else None
+            if carried and name in (carried.key, "kubelet"):
+                return carried.key, "kubelet"
+        return (name,)
+
+    def later(self, part: Part) -> str | None:
+        """Who will supply this part at the first boot. Only a Node can tell."""
+        return None
 
     @cached_property
     def provisioner(self) -> Provisioner:

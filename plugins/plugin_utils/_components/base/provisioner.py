@@ -5,15 +5,15 @@ from __future__ import annotations
 import fnmatch
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from ....module_utils._core.origin import Origin
-from ....module_utils._fs.snapshot import Snapshot
+from ....module_utils._core.version import Version
 from ....module_utils._host.daemons import DAEMONS, Known
 from .. import provisioners
+from .steps import Call, Fault, Step, UserDataPart
 
 if TYPE_CHECKING:
     from ..kubelet.model import Kubelet
@@ -44,28 +44,11 @@ class Regenerated:
     # False when an edit would not even outlast a restart or a boot, or does harm, so that we refuse to make it.
     editable: bool = True
 
+    def covers(self, path: str) -> bool:
+        return any(fnmatch.fnmatchcase(path, pattern) for pattern in self.patterns)
+
     def explain(self, path: str) -> str:
         return f"{path} is written again {self.when}; change {self.source}{' too' if self.editable else ''}."
-
-
-@dataclass(frozen=True)
-class Fault:
-    """It becomes the finding `provisioner.KIND`, whose remedy and link it has unless it gives its own."""
-
-    kind: Literal[
-        "refused_setting",
-        "ignored_setting",
-        "missing_prerequisite",
-        "broken_template",
-        "stale_template",
-        "bad_user_data",
-    ]
-    message: str
-    origin: Origin
-    subject: str = ""
-    remedy: str = ""
-    link: str | None = None
-    fix: Callable[[Snapshot], None] | None = None
 
 
 class Provisioner:
@@ -80,22 +63,25 @@ class Provisioner:
     # Where its daemons and settings are.
     daemons: ClassVar[Mapping[str, Known]] = {}  # those that it brings, for the collector to look for
     kubelet_class: ClassVar[type[Kubelet] | None] = None
-    runtime_class: ClassVar[type[Runtime] | None] = None
     kubelet_source: ClassVar[str] = "its configuration"  # where a user changes an embedded kubelet
+    registry_source: ClassVar[str] = "its configuration"  # and the registries of an embedded runtime
     pki: str = "/etc/kubernetes/pki"  # the control plane's certificates
     credentials: ClassVar[tuple[str, ...]] = ()  # patterns, beside kubeadm's; no image may hold one
     control_plane_units: ClassVar[tuple[str, ...]] = ()
     uses_kubeadm: ClassVar[bool] = True
+    joins_at_boot: ClassVar[bool] = True  # False when kubeadm is run from outside, on a node that is up
     # Its build of the kubelet takes any label, and only logs a feature gate that it does not know.
     lenient_kubelet: ClassVar[bool] = False
 
     # What it regenerates.
     regenerated: tuple[Regenerated, ...] = ()
     copied_from: ClassVar[Mapping[str, str]] = {}  # a file, and the one that the first boot copies over it
+    renews_credentials: ClassVar[bool] = False  # the kubelet's, at every start
     shares_kubelet_config: ClassVar[bool] = False  # it comes from the cluster's kubelet-config ConfigMap
 
     # What its first boot supplies.
     supplies: ClassVar[frozenset[Part]] = AFTER_JOINING
+    configured_mark: ClassVar[str] = ""  # a file that shows that it has written the daemons' settings
     orders_boot: ClassVar[bool] = False  # it decides for itself when the runtime starts
     replaces_kubelet_unit: ClassVar[bool] = False  # the kubelet.service of an image is only a placeholder
     ships_kubeconfig: ClassVar[bool] = False  # so does the kubeconfig of an image
@@ -108,20 +94,61 @@ class Provisioner:
     def is_present(self) -> bool:
         return any(map(self.files.exists, self.marks))
 
+    def carries_the_kubelet(self, units: Iterable[str]) -> bool:
+        """Whether one of its units is there. Beside a kubelet.service, the boot must start it too."""
+        machine = self.machine
+        present = [unit for unit in units if machine.units.exists(unit)]
+        return bool(present) and (not machine.units.exists("kubelet.service") or any(map(machine.boot.starts, present)))
+
+    @property
+    def runtime_class(self) -> type[Runtime] | None:
+        """None when the kubelet's endpoint tells."""
+        return None
+
+    @property
+    def own_version(self) -> Version | None:
+        """That of the kubelet which it carries, where the collector cannot read it from a program or a package."""
+        return None
+
+    @property
+    def starts_daemons(self) -> bool:
+        return "start" in self.supplies
+
+    @property
+    def needs_gate(self) -> bool:
+        """Whether the boot may run kubeadm, which must then wait for the runtime."""
+        return self.uses_kubeadm and self.joins_at_boot
+
+    def files_read_by(self, unit: str) -> list[str]:
+        """Its own, which the unit of its kubelet reads when it starts."""
+        return []
+
     @property
     def runs_control_plane(self) -> bool:
         """As a service of its own. Static pods are not asked about here."""
         return any(map(self.machine.boot.starts, self.control_plane_units))
 
     def regenerates(self, path: str) -> Regenerated | None:
-        return next((r for r in self.regenerated if any(fnmatch.fnmatchcase(path, p) for p in r.patterns)), None)
+        return next((each for each in self.regenerated if each.covers(path)), None)
 
     def faults(self) -> Iterator[Fault]:
         """In its own settings. The kubelet's and the runtime's are judged by their checks."""
         return iter(())
 
-    def is_credential(self, path: str) -> bool:
-        """False for a usual name of a credential that means something else here."""
+    def reads(self, part: UserDataPart) -> bool:
+        """Whether a part of the user data is meant for it, and not for cloud-init."""
+        return False
+
+    def read_user_data(self, parts: Sequence[UserDataPart]) -> Iterator[Step]:
+        """What it does with the user data before cloud-init runs. It is given every part."""
+        return iter(())
+
+    def run(self, call: Call) -> Iterator[Step]:
+        """What one of its own programs does. For any other it yields nothing."""
+        return iter(())
+
+    def is_identity(self, path: str) -> bool:
+        """False for a usual place of a machine id or a credential that an image may fill here."""
         return True
 
 

@@ -25,8 +25,8 @@ class Identity:
 
     @property
     def applies(self) -> bool:
-        """An embedded kubelet gets new credentials at every start."""
-        return not self.kubelet.embedded and self.kubelet.unit.state == "loaded" and self.kubelet.joined
+        renewed = self.kubelet.machine.provisioner.renews_credentials
+        return not renewed and self.kubelet.unit.state == "loaded" and self.kubelet.joined
 
     @property
     def can_bootstrap(self) -> bool:

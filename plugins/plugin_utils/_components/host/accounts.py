@@ -91,6 +91,15 @@ class Sysusers:
     def existing_groups(self) -> dict[str, str]:
         return self._database("group")
 
+    def has_user(self, name: str) -> bool:
+        """Now, or once the next boot has run sysusers."""
+        return name in self.users or name in self._database("passwd")
+
+    def has_group(self, name: str) -> bool:
+        return (
+            name in self.existing_groups or name in self.groups or (name in self.users and not self.users[name].group)
+        )
+
     @property
     def new_groups(self) -> list[Declared]:
         """Only those declared as groups: sysusers does not compare a user's own group with gshadow."""

@@ -8,11 +8,13 @@ from typing import Any
 from ....module_utils._core.errors import Refusal
 from ..._formats import yaml_file
 from ..._formats.document import MISSING, same
-from ..base.flag_edits import add_flag, remove_flag, set_flag_value
+from ..base import flag_edits
+from ..base.flags import Flag
+from .embedded import EmbeddedKubelet, ImpliedFile
 from .flag_table import FLAG_OF_KEYS, flag_owner
 from .flag_values import read_flag_value, write_flag_value
 from .keys import HEADER
-from .model import CONFIG_DIR_FROM, Kubelet
+from .model import CONFIG_DIR_FROM, ConfigFile, Kubelet
 
 OWN_CONFIG_DIR = "/etc/kubernetes/kubelet.conf.d"
 OWN_DROPIN = "90-nodeready.conf"
@@ -48,6 +50,8 @@ def set_setting(kubelet: Kubelet, keys: tuple[str, ...], value: Any, *, prefer_f
     current = kubelet.setting(*keys)
     if current and same(current.value, value):
         return
+    if isinstance(kubelet, EmbeddedKubelet):
+        prefer_flag = kubelet.prefers_flags
     owner = flag_owner(keys)
     in_flag = owner and kubelet.flags.last(FLAG_OF_KEYS[owner])
     if owner and in_flag and (owner != ("featureGates",) or _gate_in_flag(kubelet, keys[-1])):
@@ -68,7 +72,7 @@ def set_setting(kubelet: Kubelet, keys: tuple[str, ...], value: Any, *, prefer_f
 
 def remove_setting(kubelet: Kubelet, keys: tuple[str, ...]) -> None:
     """From every file and flag, so that the built-in default applies."""
-    for file in kubelet.config_files:
+    for file in _own_files(kubelet):
         if file.document.get(keys, MISSING) is not MISSING:
             _edit_file(kubelet, file.path, keys, None)
     owner = flag_owner(keys)
@@ -76,7 +80,7 @@ def remove_setting(kubelet: Kubelet, keys: tuple[str, ...]) -> None:
         _edit_flag(_fresh(kubelet), owner, keys, None)
     for name in (name for path, name in FLAG_OF_KEYS.items() if path[: len(keys)] == keys):
         while flag := (current := _fresh(kubelet)).flags.last(name):
-            remove_flag(current, flag)
+            _remove_flag(current, flag)
 
 
 def _gate_in_flag(kubelet: Kubelet, gate: str) -> bool:
@@ -84,7 +88,32 @@ def _gate_in_flag(kubelet: Kubelet, gate: str) -> bool:
 
 
 def _add_flag(kubelet: Kubelet, name: str, text: str) -> None:
-    add_flag(kubelet, name, text, _EXTRA_ARGUMENTS, keep_out_of=_WRITTEN_BY_KUBEADM)
+    if isinstance(kubelet, EmbeddedKubelet):
+        kubelet.add_flag(name, text)
+    else:
+        flag_edits.add_flag(kubelet, name, text, _EXTRA_ARGUMENTS, keep_out_of=_WRITTEN_BY_KUBEADM)
+
+
+def _set_flag(kubelet: Kubelet, flag: Flag, text: str) -> None:
+    if isinstance(kubelet, EmbeddedKubelet):
+        kubelet.set_flag(flag, text)
+    else:
+        flag_edits.set_flag_value(kubelet, flag, text)
+
+
+def _remove_flag(kubelet: Kubelet, flag: Flag) -> None:
+    if isinstance(kubelet, EmbeddedKubelet):
+        kubelet.remove_flag(flag)
+    else:
+        flag_edits.remove_flag(kubelet, flag)
+
+
+def _own_files(kubelet: Kubelet) -> list[ConfigFile]:
+    """Without those that hold the defaults of a provisioner which carries the kubelet; a later file beats them."""
+    if not kubelet.embedded:
+        return kubelet.config_files
+    files = (file for file in kubelet.config_files if not isinstance(file, ImpliedFile))
+    return [file for file in files if not kubelet.machine.provisioner.regenerates(file.path)]
 
 
 def _edit_flag(kubelet: Kubelet, owner: tuple[str, ...], keys: tuple[str, ...], value: Any) -> None:
@@ -92,9 +121,9 @@ def _edit_flag(kubelet: Kubelet, owner: tuple[str, ...], keys: tuple[str, ...], 
     if owner == keys:
         # The uses of a list flag add up.
         while isinstance(value, list) and len(kubelet.flags.every(name)) > 1:
-            remove_flag(kubelet, kubelet.flags.every(name)[0])
+            _remove_flag(kubelet, kubelet.flags.every(name)[0])
             kubelet = _fresh(kubelet)
-        set_flag_value(kubelet, kubelet.flags.every(name)[-1], write_flag_value(owner, value))
+        _set_flag(kubelet, kubelet.flags.every(name)[-1], write_flag_value(owner, value))
         return
     uses = [read_flag_value(owner, [flag.value or ""]) for flag in kubelet.flags.every(name)]
     holders = [at for at, items in enumerate(uses) if keys[-1] in items]
@@ -102,13 +131,13 @@ def _edit_flag(kubelet: Kubelet, owner: tuple[str, ...], keys: tuple[str, ...], 
         items = {key: each for key, each in {**uses[at], keys[-1]: value}.items() if each is not None}
         kubelet = _fresh(kubelet)
         if items:
-            set_flag_value(kubelet, kubelet.flags.every(name)[at], write_flag_value(owner, items))
+            _set_flag(kubelet, kubelet.flags.every(name)[at], write_flag_value(owner, items))
         else:
-            remove_flag(kubelet, kubelet.flags.every(name)[at])
+            _remove_flag(kubelet, kubelet.flags.every(name)[at])
 
 
 def _winning_file(kubelet: Kubelet, keys: tuple[str, ...]) -> str | None:
-    for file in reversed(kubelet.config_files):
+    for file in reversed(_own_files(kubelet)):
         deleted = any(file.document.get(keys[: depth + 1], MISSING) is None for depth in range(len(keys)))
         if deleted or file.document.get(keys, MISSING) is not MISSING or file.path == kubelet.config_path:
             return None if kubelet.files.is_vendor(file.path) else file.path

@@ -17,5 +17,6 @@ class Kubespray(Provisioner):
     name, title = "kubespray", "Kubespray"
     marks = (_ENVIRONMENT,)
     rank = 10
+    joins_at_boot = False
     pki = "/etc/kubernetes/ssl"
     regenerated = (Regenerated(_TEMPLATED, "on Kubespray's next run", "its inventory"),)

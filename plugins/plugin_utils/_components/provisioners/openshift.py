@@ -29,7 +29,7 @@ class OpenShift(Provisioner):
         ),
     )
 
-    def is_credential(self, path: str) -> bool:
+    def is_identity(self, path: str) -> bool:
         return path != _KUBELET_CONFIG
 
 

@@ -47,8 +47,8 @@ def _containerd(node: Node) -> Containerd:
         )
     containerd = containerd_of(node)
     if containerd.embedded:
-        title = node.provisioner.title
-        raise Refusal(f"{title} carries its own containerd and writes its files; give the mirrors to {title} itself")
+        tool = node.provisioner
+        raise Refusal(f"{tool.title} carries its own containerd; give the mirrors in {tool.registry_source}")
     if not has_key(containerd.loader.release, "config_path"):
         raise Refusal(f"{containerd.loader.release} does not read hosts.toml; that needs containerd 1.5")
     return containerd
