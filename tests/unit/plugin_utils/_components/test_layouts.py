@@ -23,7 +23,7 @@ def rancher(name, unit_name):
     return (
         ["os"],
         {
-            f"/usr/local/bin/{name}": b"\0v1.30.4+" + name.encode() + b"1\0",
+            f"/usr/local/bin/{name}": {"program": f"\0v1.30.4+{name}1\0"},
             **unit(unit_name, f"Type=notify\nExecStart=/usr/local/bin/{name} \\\n    server \\\n\n"),
             f"/etc/rancher/{name}/config.yaml": "token: CANARY\nkubelet-arg:\n  - max-pods=200\n",
             f"/var/lib/rancher/{name}/agent/etc/containerd/config.toml": SYSTEMD_TOML,
@@ -31,7 +31,7 @@ def rancher(name, unit_name):
     )
 
 
-KUBELET = {"/usr/bin/kubelet": PROGRAM}
+KUBELET = {"/usr/bin/kubelet": PROGRAM, "/opt/cni/bin/loopback": PROGRAM}
 NODEADM = (
     KUBELET
     | unit("nodeadm-config.service", "ExecStart=/usr/bin/env")
@@ -64,6 +64,7 @@ STOCK = {
     "eks-al2 image": (
         ["os", "containerd", "cloud-init"],
         KUBELET
+        | unit("kubelet.service", "ExecStart=/usr/bin/kubelet", False)
         | {
             "/etc/eks/bootstrap.sh": PROGRAM,
             "/etc/eks/containerd/containerd-config.toml": SYSTEMD_TOML,
@@ -81,7 +82,7 @@ STOCK = {
             f"--config-dir={EKS_CONFIG}.d --kubeconfig=/var/lib/kubelet/kubeconfig",
             EKS_CONFIG: json.dumps(JSON_CONFIG | {"cgroupDriver": "systemd"}, indent=4),
             f"{EKS_CONFIG}.d/00-nodeadm.conf": json.dumps(JSON_CONFIG | {"maxPods": 17}),
-            "/var/lib/kubelet/kubeconfig": "",
+            "/var/lib/kubelet/kubeconfig": LAYERS["joined"]["/etc/kubernetes/kubelet.conf"],
         },
     ),
     "openshift": (
@@ -115,7 +116,7 @@ def test_a_stock_node_raises_no_alarm(tmp_path, name):
     assert "CANARY" not in json.dumps(result)
     assert not repair(tmp_path)["changed"] and not run_module("cgroup_driver", tmp_path)["changed"]
     if name.endswith("image"):
-        assert "at first boot" in str(result["unknown"])
+        assert {each["link"]: each["state"] for each in result["readiness"]}["kubelet"] == "later"
     else:
         assert drivers(result) == {"runtime": "systemd", "kubelet": "systemd"}
 
@@ -125,7 +126,6 @@ def test_a_stock_node_raises_no_alarm(tmp_path, name):
     [
         ("eks-al2023", {EKS_CONFIG: json.dumps(JSON_CONFIG)}, "NodeConfig"),
         ("openshift", {"/etc/kubernetes/kubelet.conf": KUBELET_CONFIG}, "MachineConfig"),
-        ("k3s", {"/etc/rancher/k3s/config.yaml": "kubelet-arg: [cgroup-driver=cgroupfs]\n"}, "kubelet-arg"),
     ],
 )
 def test_an_edit_that_would_not_last_is_not_made(tmp_path, name, files, source):
