@@ -16,7 +16,7 @@ from .._fs.disk import DiskFiles
 from .._host.daemons import Known
 from .._host.kubelet_settings import flags_of, guess_setting
 from .._host.proc import read_proc
-from .._logs.lines import Line, journal
+from .._logs.lines import Line, bounded, read_entries
 from .._secrets.log_line import mask_log_line
 from . import host, http, runtime
 from .service import Service
@@ -41,6 +41,7 @@ class Evidence(TypedDict, total=False):
     """A part that is absent was not asked for, or did not come in time."""
 
     booted_at: float
+    load: float  # the last minute's load average, for each processor
     host_name: str
     addresses: list[str]
     mounts: list[host.Mount]
@@ -72,8 +73,9 @@ class Gathering:
         self._files, self._asks_api_server = DiskFiles("/"), asks_api_server
         self._threads: list[tuple[threading.Thread, Deadline]] = []
         self._request: Request | None = None
+        self._logs_asked_for: set[str] = set()
         self._found = Evidence(booted_at=booted_at, logs={}, stopped=[], plugin_errors={}, cri={})
-        self._found["host_name"] = socket.gethostname()
+        self._found.update({"host_name": socket.gethostname(), "load": os.getloadavg()[0] / (os.cpu_count() or 1)})
         self._begin(lambda: self._found.update({"addresses": host.addresses(), "mounts": host.mounts()}))
 
     def _begin(self, work: Callable[[], object]) -> None:
@@ -122,14 +124,19 @@ class Gathering:
         return found
 
     def _read_log(self, unit: str, service: Service) -> None:
-        if unit in self._found["logs"]:
+        if unit in self._logs_asked_for:
             return
+        self._logs_asked_for.add(unit)
         if service["pid"] and _state(service["pid"]) in ("T", "t"):
             self._found["stopped"].append(unit)
         is_calm = service["pid"] and not (service["restarts"] and time.time() - service["started"] < 600)
         limit = _USUAL_ENTRIES if is_calm else _ENTRIES_AFTER_A_CRASH
-        self._found["logs"][unit] = []
-        self._begin(lambda: self._found["logs"].update({unit: journal(unit, limit)}))
+
+        def read() -> None:
+            with suppress(NodereadyError):
+                self._found["logs"][unit] = bounded(read_entries(unit, limit))
+
+        self._begin(read)
 
     def _ask_cri(self, unit: str, path: str) -> None:
         self._begin(lambda: self._found["cri"].update({unit: runtime.ask(path, self._files, Deadline(ANSWER_SECONDS))}))
@@ -152,5 +159,7 @@ class Gathering:
             with socket.create_connection((bound, int(port)), ANSWER_SECONDS) as connection:
                 status, body = http.get(connection, "/healthz")
             answer.update({"status": status, "text": mask_log_line(" ".join(body.decode("latin-1").split()), 600)})
+        except socket.timeout:
+            return
         except (NodereadyError, OSError, ValueError, OverflowError) as error:
             answer["text"] = getattr(error, "strerror", None) or str(error)

@@ -42,11 +42,16 @@ def journal(unit: str, limit: int = 600) -> list[Line]:
 
 def entries(unit: str, limit: int) -> list[tuple[float, int, str]]:
     """The last ones of this boot, newest first and not masked. The journal's size does not matter."""
-    which = ("--boot", f"--unit={unit}", f"--lines={limit}", "--reverse", "--all")
     try:
-        return entries_in(run("journalctl", *which, "--output=short-unix", "--quiet", timeout=JOURNAL_SECONDS).stdout)
+        return read_entries(unit, limit)
     except Undecidable:
         return []
+
+
+def read_entries(unit: str, limit: int) -> list[tuple[float, int, str]]:
+    """Raises Undecidable when the journal does not answer in time."""
+    which = ("--boot", f"--unit={unit}", f"--lines={limit}", "--reverse", "--all")
+    return entries_in(run("journalctl", *which, "--output=short-unix", "--quiet", timeout=JOURNAL_SECONDS).stdout)
 
 
 def entries_in(text: str) -> list[tuple[float, int, str]]:

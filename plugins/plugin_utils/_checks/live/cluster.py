@@ -105,6 +105,14 @@ def _by_the_log(seen: Observed, why: str) -> Iterator[Finding | Link]:
         yield Link("cluster", "predicted", f"{why} The kubelet has logged no lasting error about it.")
 
 
+def _may_be_slow(seen: Observed) -> bool:
+    """The kubelet waits longer than we do. A connection is accepted by the kernel, however busy the server is."""
+    api = seen.api
+    ran_out_of_time = "error" not in api and (api["step"] not in ("connect", "done") or seen.is_overloaded)
+    is_late = api.get("status") == 429 or (ran_out_of_time and "status" not in api)
+    return is_late and not seen.said(seen.node.kubelet, API_ERRORS, _LASTING_SECONDS)
+
+
 def _by_the_answer(seen: Observed) -> Iterator[Finding | Unknown | Link]:
     api, status = seen.api, seen.api.get("status", 0)
     if api["step"] != "done" or status == 429 or status >= 500:
@@ -114,6 +122,11 @@ def _by_the_answer(seen: Observed) -> Iterator[Finding | Unknown | Link]:
             yield Unknown(
                 "cluster.api_server", "the API server does not answer yet, and this node is still starting it"
             )
+        elif _may_be_slow(seen):
+            reason = (
+                f"{api['server']} did not answer in time, but the kubelet has logged no error about it; audit again"
+            )
+            yield Unknown("cluster.api_server", reason)
         else:
             yield _not_trusted(seen, api["error"]) if is_untrusted else _not_reached(seen)
     elif api["credentials"] in ("plugin", "none"):
@@ -140,7 +153,7 @@ def _by_the_answer(seen: Observed) -> Iterator[Finding | Unknown | Link]:
 
 def _missing(seen: Observed) -> Finding | Link:
     words = seen.said(seen.node.kubelet, "Unable to register|Unable to update node status|Error updating node status")
-    if seen.age(seen.node.kubelet) < STARTING_SECONDS and not words:
+    if seen.age(seen.node.kubelet) < seen.patience(STARTING_SECONDS) and not words:
         return Link("cluster", "later", "The kubelet is about to register its Node.")
     message = f"The cluster has no Node named {seen.api['name']}.{said('The kubelet', words)}"
     return NODE_MISSING.found(message, quote=words, caused_by=("link:identity",))

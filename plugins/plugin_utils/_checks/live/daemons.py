@@ -95,7 +95,9 @@ def runtime(node: Node) -> Iterator[Finding | Unknown | Link]:
         return
     version = (daemon.running.answer or {}).get("version") if daemon.running else None
     words = seen.cri.get("conditions", {}).get("RuntimeReady") or seen.cri.get("error")
-    if words and seen.age(daemon) > STARTING_SECONDS:
+    if excuse := seen.excuse(seen.cri.get("error", "")):
+        yield Unknown("runtime.conditions", f"{daemon.name} did not give its conditions in time, but {excuse}")
+    elif words and seen.age(daemon) > STARTING_SECONDS:
         origin = origin_of(words, mentions_of(daemon))
         yield RUNTIME_NOT_READY.found(f"{daemon.name} is not ready.{said('It', words)}", origin, quote=words)
     elif words or (not seen.cri and daemon.protocol == "cri"):
@@ -109,6 +111,8 @@ def kubelet(node: Node) -> Iterator[Finding | Unknown | Link]:
     if seen is None or not node.kubelet.installed:
         return
     state, healthz = state_of(node, node.kubelet), seen.evidence.get("healthz")
+    if state.kind == "up" and node.kubelet.unit.name not in seen.evidence["logs"]:
+        yield Unknown("kubelet.log", "the journal did not give the kubelet's lines in time, so failing pods go unseen")
     if state.kind == "idle" and not node.kubelet.joined:
         yield Link("kubelet", "later", "The kubelet starts when the node joins. Its files show no fault.")
     elif state.kind != "up":
@@ -125,8 +129,10 @@ def kubelet(node: Node) -> Iterator[Finding | Unknown | Link]:
 
 def _unhealthy(seen: Observed, answer: str, has_answered: bool) -> Finding | Unknown:
     node, age = seen.node, seen.age(seen.node.kubelet)
-    if age < STARTING_SECONDS:
+    if age < seen.patience(STARTING_SECONDS):
         return Unknown("kubelet.running", f"the kubelet started {age:.0f} s ago, and {answer}")
+    if not has_answered and (excuse := seen.excuse(answer)):
+        return Unknown("kubelet.running", f"{answer}, but {excuse}")
     if not has_answered and edited_since(node.kubelet, seen.now - age):
         return Unknown("kubelet.running", f"the kubelet's files have changed since it started, and {answer}")
     words = seen.said(node.kubelet, "")

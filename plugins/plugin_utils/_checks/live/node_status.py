@@ -93,7 +93,7 @@ def _not_ready(seen: Observed, ready: Condition) -> Finding | Unknown | Link:
         return Link("cluster", "later", "The Node has just joined, and becomes Ready once it has a pod network.")
     words = seen.said(node.kubelet, API_ERRORS, _STATUS_SECONDS) if seen.age(node.kubelet) > _STATUS_SECONDS else None
     has_network = seen.cri.get("conditions", {}).get("NetworkReady") == ""
-    is_starting = min(seen.age(daemon) or STARTING_SECONDS for daemon in node.daemons) < STARTING_SECONDS
+    is_starting = any(0 < seen.age(daemon) < seen.patience(STARTING_SECONDS) for daemon in node.daemons)
     if not words and (is_starting or (is_about_network and has_network)):
         return Unknown(
             "cluster.node", f"the Node is not Ready yet, after a start or a repair: {ready.words.rstrip('.')}"

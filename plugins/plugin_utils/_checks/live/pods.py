@@ -114,8 +114,11 @@ def pods(node: Node) -> Iterator[Finding | Link]:
     yield from kinds.values()
 
 
-def _blocked(node: Node, link: str) -> Iterator[Link]:
-    if node.known_runtime and any(state_of(node, each).kind not in ("idle", "up") for each in node.runtime.daemons):
+def _blocked(seen: Observed, link: str) -> Iterator[Link]:
+    node = seen.node
+    if not node.known_runtime:
+        return
+    if "error" in seen.cri or any(state_of(node, each).kind not in ("idle", "up") for each in node.runtime.daemons):
         yield Link(link, "unknown", f"It cannot be shown while {node.runtime.name} does not answer.")
 
 
@@ -130,7 +133,7 @@ def images(node: Node) -> Iterator[Unknown | Link]:
     if seen is None:
         return
     if "images" not in seen.cri:
-        yield from _blocked(node, "images")
+        yield from _blocked(seen, "images")
     elif image and _is_among(str(image.value), seen.cri["images"]):
         yield Link("images", "proved", "The sandbox image is on the node, and no pull of it has failed lately.")
     elif image is None and any(each.ready for each in seen.sandboxes):
@@ -155,7 +158,7 @@ def pod_network(node: Node) -> Iterator[Finding | Unknown | Link]:
         return
     words = seen.cri.get("conditions", {}).get("NetworkReady")
     if words is None:
-        yield from _blocked(node, "pod_network")
+        yield from _blocked(seen, "pod_network")
     elif not words:
         if not any(isinstance(each, Link) for each in pods(node)):
             yield Link(

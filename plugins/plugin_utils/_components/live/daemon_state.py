@@ -93,7 +93,7 @@ def _still_crashes(seen: Observed, daemon: Daemon, failures: list[Run]) -> bool:
     if age < SETTLE_SECONDS:
         return bool(failures) or not seen.lines(daemon)
     lately = [run.seconds for run in failures[:3]]
-    if len(lately) < 2 or not SETTLE_SECONDS < max(lately) < _LONGEST_FAILED_RUN or age > 1.5 * max(lately):
+    if len(lately) < 2 or max(lately) > _LONGEST_FAILED_RUN or age > 1.5 * max(lately):
         return False
     if daemon is seen.node.kubelet and _WAITED_FOR_THE_RUNTIME.search(failures[0].words or ""):
         return False
@@ -115,6 +115,8 @@ def _by_answer(daemon: Daemon, running: Running, age: float, seen: Observed | No
         return DaemonState("no_cri", "is active, but does not serve CRI", _plugin_error(errors))
     if answer.get("state", "ready") == "ready":
         return None
+    if seen and (excuse := seen.excuse(answer["detail"])):
+        return DaemonState("unsure", f"gave no answer in time, but {excuse}")
     is_changing = running.state == "deactivating" or age < STARTING_SECONDS
     if is_changing or "permission denied" in answer["detail"]:
         return DaemonState("unsure", f"is {running.state}, but gave no answer: {answer['detail']}")

@@ -21,9 +21,12 @@ STARTING_SECONDS = 60
 JOINING_SECONDS = 600
 # The kubelet tries a pod again within a quarter of a minute, and a try can take as long as a pull does.
 RECENT_SECONDS = 150
+# With this many tasks waiting for each processor or for the disk, a healthy daemon can miss a deadline of seconds.
+_OVERLOAD = 2
 # pod_workers.go, in the words that it has used since 1.21 and in those before.
 _POD_FAILURE = re.compile(r'Error syncing pod.*?failed to "\w+" for "([^"]*)" with (\w+): "?(.*?)"?\]?$')
 _POD = re.compile(r'pod(?:\\?")?[=:](?:"([\w./-]+)"|\{"name":"([^"]+)","namespace":"([^"]+)")|\("([^_"]+)_([^("]+)\(')
+_GAVE_UP_ON_THE_RUNTIME = r"from runtime service failed.*DeadlineExceeded"
 _UID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 
 
@@ -61,6 +64,20 @@ class Observed:
     def age(self, daemon: Daemon) -> float:
         running = daemon.running
         return self.now - running.started if running and running.pid else 0
+
+    @property
+    def is_overloaded(self) -> bool:
+        return self.evidence.get("load", 0) > _OVERLOAD
+
+    def patience(self, seconds: float) -> float:
+        """How long to allow for what takes an idle node up to `seconds`."""
+        return seconds * (3 if self.is_overloaded else 1)
+
+    def excuse(self, silence: str) -> str | None:
+        """For a daemon that missed our deadline, unless the kubelet, which waits for minutes, has given up too."""
+        if not self.is_overloaded or "in time" not in silence or self.said(self.node.kubelet, _GAVE_UP_ON_THE_RUNTIME):
+            return None
+        return f"the node is overloaded, with a load of {self.evidence['load']:.1f} for each processor; audit it again"
 
     def lines(self, daemon: Daemon) -> list[Line]:
         """Of this boot. A container's journal keeps earlier ones under the same boot id."""

@@ -42,7 +42,7 @@ def api_server_is_starting(seen: Observed) -> bool:
     with suppress(NodereadyError):
         states = [each for each in pod_states(seen) if each.pod.namespace == "kube-system"]
         needed = [each for each in states if each.pod.name not in CONTROL_PLANE_PODS[2:]]
-        is_young = any(each.kind == "starting" or each.age < STARTING_SECONDS for each in needed)
+        is_young = any(each.kind == "starting" or each.age < seen.patience(STARTING_SECONDS) for each in needed)
         return is_young and not any(each.kind == "failing" for each in needed)
     return False
 
@@ -70,7 +70,7 @@ def _state(seen: Observed, pod: StaticPod, pods: list[StaticPod]) -> PodState:
         return max(states, key=lambda each: each.age)
     failure = next((each for each in seen.pod_failures if _is_of(each.pod, pod, pods) and each.time > edited), None)
     waited = min(seen.now - edited, *(seen.age(daemon) for daemon in seen.node.daemons))
-    if failure is None and waited < _FIRST_CONTAINER_SECONDS:
+    if failure is None and waited < seen.patience(_FIRST_CONTAINER_SECONDS):
         return PodState(pod, "starting", "has yet to start")
     words = failure.words if failure else seen.said(seen.node.kubelet, re.escape(pod.name))
     return PodState(pod, "failing", "does not start", words)
@@ -100,6 +100,7 @@ def _of_container(seen: Observed, pod: StaticPod, tries: list[Container], edited
         return (
             failing if is_still_down else failing._replace(kind="starting", detail=f"{detail}, and has just restarted")
         )
-    is_replaced = last["created"] < edited > seen.now - STARTING_SECONDS
-    is_due = seen.now - last["finished"] < (_LONGEST_BACK_OFF if followed_the_api and api_answers else _RESTART_SECONDS)
+    is_replaced = last["created"] < edited > seen.now - seen.patience(STARTING_SECONDS)
+    pause = _LONGEST_BACK_OFF if followed_the_api and api_answers else seen.patience(_RESTART_SECONDS)
+    is_due = seen.now - last["finished"] < pause
     return failing._replace(kind="starting") if is_replaced or (is_due and not is_a_loop) else failing
