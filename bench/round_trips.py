@@ -34,8 +34,11 @@ WORK: dict[str, dict[str, Any]] = {
 }
 
 
-def measure(title: str, folder: Path, variables: Mapping[str, Any], environment: Mapping[str, str]) -> None:
-    plays = [{"name": name, "hosts": "all", "gather_facts": False, **work} for name, work in WORK.items()]
+def median_seconds(
+    kinds: Mapping[str, Mapping[str, Any]], folder: Path, variables: Mapping[str, Any], environment: Mapping[str, str]
+) -> dict[str, float]:
+    """Of each kind of work, on the host `node`."""
+    plays = [{"name": name, "hosts": "all", "gather_facts": False, **work} for name, work in kinds.items()]
     (folder / "play.yml").write_text(json.dumps(plays * (ROUNDS + 1)))
     log = folder / "stopwatch"
     log.write_text("")
@@ -45,8 +48,12 @@ def measure(title: str, folder: Path, variables: Mapping[str, Any], environment:
     if done.returncode:
         sys.exit(done.stdout[-3000:])
     # The first round brings the node to the wanted state and fills Ansible's caches.
-    marks = [json.loads(line) for line in log.read_text().splitlines()][len(WORK) :]
-    seconds = {name: statistics.median(b[1] - a[1] for a, b in pairwise(marks) if a[0] == name) for name in WORK}
+    marks = [json.loads(line) for line in log.read_text().splitlines()][len(kinds) :]
+    return {name: statistics.median(b[1] - a[1] for a, b in pairwise(marks) if a[0] == name) for name in kinds}
+
+
+def measure(title: str, folder: Path, variables: Mapping[str, Any], environment: Mapping[str, str]) -> None:
+    seconds = median_seconds(WORK, folder, variables, environment)
     print(f"{title}: ping {seconds['ping'] * 1000:.0f} ms")
     for name in list(WORK)[1:]:
         print(f"  {name}: {seconds[name] / seconds['ping']:.2f} pings")
