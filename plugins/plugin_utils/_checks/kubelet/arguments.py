@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Iterator
 from functools import partial
 
-from ....module_utils._core.errors import Undecidable
+from ....module_utils._core.errors import NotYet
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._fs.snapshot import Snapshot
 from ..._components.base.flag_edits import remove_flag
@@ -39,7 +39,7 @@ def arguments(node: Node) -> Iterator[Finding | Unknown]:
     if kubelet.unit.state != "loaded" or kubelet.service.missing_files:
         return
     if node.has_placeholder_kubelet:
-        raise Undecidable(f"{node.provisioner.title} replaces kubelet.service at first boot")
+        raise NotYet(f"{node.provisioner.title} replaces kubelet.service at first boot")
     for flag in kubelet.flags.flags:
         yield from _judge_flag(kubelet, flag)
     for word in kubelet.flags.positional[:1]:
