@@ -30,6 +30,7 @@ options:
   run: {description: The run's label., type: str, default: ""}
   rollback: {description: Whether to undo that run., type: bool, default: false}
   restore_errors: {description: Whether a rollback may restart a node with an error., type: bool, default: false}
+  take_over: {description: Whether a run on another controller counts as dead., type: bool, default: false}
   held: {description: "Why the host must wait, and what to do about it.", type: list, elements: str, default: []}
   plan: {description: A saved plan to apply., type: str, default: ""}
   typed: {description: The variables that came from -e. The action fills it in., type: list, elements: str, default: []}

@@ -17,21 +17,15 @@ EXAMPLES = r"""
 """
 
 import signal
-from typing import Any
 
 from ..module_utils._core.node_half import serve_request
-from ..module_utils._switch.steps import Steps
-from ..module_utils._switch.survey import survey
-
-
-def perform(request: dict[str, Any]) -> dict[str, Any]:
-    return survey(request) if request["step"] == "survey" else Steps(request).perform()
+from ..module_utils._switch.node_half import serve
 
 
 def main() -> None:
     # A lost connection must not stop the work between the runtime's restart and the kubelet's.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    serve_request(perform)
+    serve_request(serve)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,7 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import 
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.process import Output
 from ansible_collections.nodeready.k8s.plugins.module_utils._cri.pods import Sandbox
 from ansible_collections.nodeready.k8s.plugins.module_utils._switch import cluster, health
-from ansible_collections.nodeready.k8s.plugins.module_utils._switch.steps import Steps
-from ansible_collections.nodeready.k8s.plugins.module_utils._switch.survey import survey
+from ansible_collections.nodeready.k8s.plugins.module_utils._switch.node_half import serve
 
 from .modules import run_module
 from .nodes import CONFIG_TOML, CONFIG_YAML, KUBELET_CONFIG, booted, containerd_node
@@ -107,8 +106,8 @@ class World:
 
     def _switch(self, request):
         if request["step"] != "survey":
-            return Steps(request, lambda cycle, _timeout: FakeServices(self, cycle, 0)).perform()
-        reply = survey(request)
+            return serve(request, lambda cycle, _timeout: FakeServices(self, cycle, 0))
+        reply = serve(request)
         reply["facts"].update(booted(self.running[RUNTIME], self.running[KUBELET], pods=bool(self.pods)))
         reply["facts"]["switch"].update(nvidia=self.nvidia and bool(self.pods), hostname="Node-1", machine_id="m1")
         for unit, service in reply["facts"]["live"]["services"].items():

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ from .._checks.settings import DIFFERS
 from .._components.node import Node
 from .._edits.declared import declared_in
 from .._plan.repair import selection_of
-from .._rollout import config_map, health, job, saved_plan
+from .._rollout import config_map, health, holder, job, saved_plan
 from .._rollout.beside_plan import require_agreement
 from .._rollout.job import Host, Job
 from .._rollout.outcome import Unreachable, abandoned, sent_back, untouched
@@ -62,6 +63,8 @@ class HostSteps:
             disruption=host.job.disruption,
             cycle=asdict(host.job.cycle),
             timeout=self.arguments["health_timeout"],
+            holder=asdict(holder.this_run()),
+            hold_seconds=holder.hold_seconds(self.arguments),
             **request,
         )
 
@@ -103,7 +106,9 @@ class HostSteps:
             require_agreement(self.arguments, choices | labelled, self.arguments["typed"])
         selection_of(choices)  # A mistyped option fails the task: it is no host's problem.
         try:
-            planned = self._examine(lambda node: self._plan(node, choices, saved), choices)
+            planned = self._examine(lambda node: self._plan_if_free(node, choices, saved), choices)
+        except holder.Busy as error:
+            return Host(job.REFUSED, str(error), error.advice, run=run)
         except NodereadyError as error:
             if isinstance(error, Unreachable):
                 return Host(job.UNREACHABLE, str(error), run=run)
@@ -115,6 +120,13 @@ class HostSteps:
         kept = host.job if self.session.check_mode or saved else replace(host.job, inputs={})
         name = host.known_as and (self.arguments["node"] or host.known_as)
         return replace(host, job=kept, run=host.run or run, node=host.node and name, known_as=name)
+
+    def _plan_if_free(self, node: Node, choices: dict[str, Any], saved: Job | None) -> Planned:
+        only_lists = self.undoes_run and not self.arguments["run"]
+        hold = None if only_lists else node.facts["hold"]
+        replacing = holder.holder_to_replace(hold, take_over=self.arguments["take_over"])
+        planned = self._plan(node, choices, saved)
+        return replace(planned, host=replace(planned.host, replacing=replacing))
 
     def _plan(self, node: Node, choices: dict[str, Any], earlier: Job | None) -> Planned:
         run, items = self.arguments["run"], declared_in(self.arguments)
@@ -171,7 +183,9 @@ class HostSteps:
             return host if host.problem else _not_begun(host, *self.arguments["held"])
         host = replace(host, status=job.IN_PROGRESS)
         try:
-            return replace(host, mark=self._on_node("begin", host)["mark"]) if host.drains else host
+            return replace(host, mark=self._on_node("begin", host, replacing=host.replacing)["mark"])
+        except Refusal as error:
+            return _not_begun(host, str(error), holder.WAIT)
         except NodereadyError as error:
             return abandoned(host, error, "Nothing was changed on it.")
 
@@ -194,6 +208,9 @@ class HostSteps:
         try:
             # File text is kept out of variables, so the edits are worked out again and held to the survey's.
             planned = self._examine(lambda node: self._plan(node, host.job.choices, host.job), host.job.choices)
+            if planned.host.job.has_work and not host.drains:
+                # By now the node has this run's own record, and so looks unfinished.
+                saved_plan.require_same_restarts(host.job, replace(planned.host, unfinished=host.unfinished))
         except NodereadyError as error:
             return abandoned(host, error) if isinstance(error, Unreachable) else untouched(host, error)
         backup = {
@@ -235,6 +252,8 @@ class HostSteps:
         return host
 
     def confirm(self, host: Host) -> Host:
+        if host.settled and host.drains and not host.stuck:
+            return self._if_still_ours(host)
         if host.settled or not (host.problem or host.baseline):
             return host
         try:
@@ -244,6 +263,15 @@ class HostSteps:
             return abandoned(host, error)
         self.shown["changed"] = bool(reply)
         return sent_back(host, reply) if reply else host
+
+    def _if_still_ours(self, host: Host) -> Host:
+        """A run that has taken the node over has also taken over its cordon."""
+        with suppress(NodereadyError):
+            try:
+                self._on_node("renew", host)
+            except Refusal as error:
+                return abandoned(host, error)
+        return host
 
     def release(self, host: Host) -> Host:
         if host.stuck or not host.node:
@@ -260,9 +288,13 @@ class HostSteps:
         return host
 
     def finish(self, host: Host) -> Host:
+        if host.stuck:
+            with suppress(NodereadyError):  # A hold also ends by itself.
+                if host.status != job.REFUSED:
+                    self._on_node("let_go", host)
+            return host
         try:
-            if not host.stuck:
-                self._on_node("finish", host, keep=max(1, self.arguments["keep_backups"]))
+            self._on_node("finish", host, keep=max(1, self.arguments["keep_backups"]))
         except NodereadyError as error:
             return abandoned(host, error)
         return host if host.problem else replace(host, status=job.UNDONE if self.undoes_run else job.REPAIRED)

@@ -86,6 +86,7 @@ class Host:
     run: str = ""
     unfinished: bool = False
     touched: bool = False  # whether that run got further than the drain
+    replacing: dict[str, Any] | None = None  # the Holder of that run, which is gone
     # For a rollback: the runs that it has, and the findings that undoing this one would bring back.
     runs: list[Run] = field(default_factory=list)
     brings_back: list[dict[str, Any]] = field(default_factory=list)

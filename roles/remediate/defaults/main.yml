@@ -19,6 +19,7 @@ nodeready_canary: 1
 nodeready_batch_size: 10%
 nodeready_max_unavailable: 25%
 nodeready_skip_unavailable: false
+nodeready_take_over: false
 nodeready_ask_api_server: true
 nodeready_use_cluster: true
 nodeready_kubectl_host: localhost

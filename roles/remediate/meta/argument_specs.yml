@@ -98,6 +98,10 @@ argument_specs:
         description: Go on without the hosts that are unreachable or refused at the start. They still fail at the end.
         type: bool
         default: false
+      nodeready_take_over:
+        description: Finish the nodes that a rollout on another controller holds, because you know that it is dead.
+        type: bool
+        default: false
       nodeready_ask_api_server:
         description: Whether each node asks its API server for its own Node, with the kubelet's credentials.
         type: bool

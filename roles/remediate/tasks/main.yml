@@ -33,6 +33,7 @@
         run: "{{ nodeready_run }}"
         plan: "{{ nodeready_plan }}"
         restore_errors: "{{ nodeready_restore_errors }}"
+        take_over: "{{ nodeready_take_over }}"
         only: "{{ nodeready_only }}"
         skip: "{{ nodeready_skip }}"
         allow_disruption: "{{ nodeready_allow_disruption }}"

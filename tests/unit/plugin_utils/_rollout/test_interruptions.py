@@ -80,3 +80,12 @@ def test_undoing_one_run_does_not_keep_the_unconfirmed_change_of_another(world):
     assert "run r1 is unfinished here" in world.run(**options, run="other")["problem"]
     assert (world.events, world.step("survey", **options, run="")["runs"][0]["label"]) == ([], "r1")
     assert world.run(**options)["status"] == "undone"
+
+
+def test_a_gpu_pod_that_arrives_after_the_plan_stops_a_reload(tmp_path):
+    world = World(tmp_path, driver="systemd")
+    drop_in = {"unit": "containerd.service", "name": "20-site", "settings": {"LimitNOFILE": 4096}}
+    world.on["_switch begin"] = lambda: setattr(world, "nvidia", True)
+    host = world.run(settings=[{"systemd_dropin": drop_in}], allow_disruption="drain")
+    assert "would now need other restarts" in host["problem"]
+    assert (world.events, world.has_record()) == ([], False)
