@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Mapping, NamedTuple
 
 from .._core.errors import FileProblem, Unreadable
 from .._core.origin import Origin
@@ -41,6 +41,7 @@ class Service:
     hooks: list[Command] = field(default_factory=list)  # ExecStartPre= and ExecStartPost=
     argv: list[Traced] = field(default_factory=list)  # of the first command
     variables: dict[str, Variable] = field(default_factory=dict)
+    inherited: Mapping[str, Variable] = field(default_factory=dict)  # what systemd gives every service
     overridden: list[tuple[str, Variable]] = field(default_factory=list)
     environment_files: list[EnvironmentFile] = field(default_factory=list)
     environment_size: int = 0  # characters read from them
@@ -82,12 +83,21 @@ def load_service(unit: Unit) -> Service:
     return service
 
 
-def resolve_service(unit: Unit, files: Files, *, comments_continue: bool = False, run: bool = True) -> Service:
+def resolve_service(
+    unit: Unit,
+    files: Files,
+    *,
+    comments_continue: bool = False,
+    run: bool = True,
+    inherited: Mapping[str, Variable] | None = None,
+) -> Service:
     """Without `run`, files under /run count as absent, as they are after a reboot."""
     service = load_service(unit)
     # Files beat Environment= wherever the lines stand.
     for source in service.environment_files:
         _read_environment_file(service, source, files, comments_continue, run)
+    service.inherited = inherited or {}
+    service.variables = {**service.inherited, **service.variables}
     for directive in unit.listed("Service", "UnsetEnvironment"):
         for word in directive.value.split():
             name, equals, value = word.strip("\"'").partition("=")
@@ -115,13 +125,13 @@ def _read_file(service: Service, file: UnitFile) -> FileProblem | None:
             elif directive.key in ("ExecStartPre", "ExecStartPost"):
                 service.hooks += commands
         elif directive.key == "Environment":
-            _read_environment(service, directive)
+            read_environment(service, directive)
         elif directive.key == "EnvironmentFile":
             _add_environment_file(service, directive)
     return None
 
 
-def _read_environment(service: Service, directive: Directive) -> None:
+def read_environment(service: Service, directive: Directive) -> None:
     if not directive.value:
         service.variables.clear()
     try:

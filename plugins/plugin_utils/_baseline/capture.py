@@ -137,7 +137,8 @@ def _unit_settings(daemon: Daemon) -> Iterator[tuple[str, Setting]]:
             yield f"unit.{key}", Setting(directive.value if switch is None else switch, directive.origin)
     expanded = _expanded(daemon.service)
     for name, variable in daemon.service.variables.items():
-        if variable.value.text and name not in expanded and not CARRIES_FLAGS.fullmatch(name):
+        is_own = variable is not daemon.service.inherited.get(name)
+        if is_own and variable.value.text and name not in expanded and not CARRIES_FLAGS.fullmatch(name):
             yield f"environment.{name}", Setting(variable.value.text, variable.origin)
 
 

@@ -19,8 +19,9 @@ from ....module_utils._host.kernel import CommandLine, next_command_line
 from ....module_utils._host.os_release import read_os_release
 from ....module_utils._systemd.graph import KERNEL_SWITCHES, BootGraph
 from ....module_utils._systemd.launch import locate
-from ....module_utils._systemd.service import Service, resolve_service
+from ....module_utils._systemd.service import Service, Variable, resolve_service
 from ....module_utils._systemd.units import Units, loses_units_at_reboot
+from ..systemd import manager_environment
 from .cgroup_mode import cgroup_mode_of, sets_cgroup_mode
 from .options import Options
 from .provisioner import Part, Provisioner, known_daemons, provisioner_of
@@ -97,12 +98,27 @@ class Machine:
                 unit = as_loaded(unit, running.as_loaded)
             before_254 = (self.version("systemd") or (254,)) < (254,)
             try:
-                self._services[name] = resolve_service(unit, self.files, comments_continue=before_254, run=self.booted)
+                self._services[name] = resolve_service(
+                    unit, self.files, comments_continue=before_254, run=self.booted, inherited=self._inherited
+                )
             except Unreadable as problem:  # Kept, since every check asks and a file past a limit is slow to read.
                 self._services[name] = problem
         if isinstance(found := self._services[name], Unreadable):
             raise found.with_traceback(None)
         return found
+
+    @cached_property
+    def _inherited(self) -> dict[str, Variable]:
+        try:
+            command_line = self.command_line
+        except Unreadable:  # The checks of the boot say so. It need not make every service unknown.
+            command_line = None
+        from_files = manager_environment.configured(self.files, command_line)
+        if self.view == "reboot" or not self.live:
+            return from_files
+        # Beside the files before any edit, or an edited variable would seem to be set by hand.
+        unedited = manager_environment.configured(self.files.base, command_line)
+        return from_files | manager_environment.set_by_hand(self.live.get("environment", ()), unedited)
 
     def version(self, name: str) -> Version | None:
         assumed = next(filter(None, map(self.options.versions.get, self._names_of(name))), None)
