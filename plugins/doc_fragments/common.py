@@ -119,6 +119,20 @@ options:
   run:
     description: A label for the backup, by which M(nodeready.k8s.node_rollback) can undo several changes together.
     type: str
+  backup_on:
+    description:
+      - Where the old contents of the changed files are kept.
+      - V(auto) keeps them off a machine that may become an image, which is one that runs no pods and has not joined,
+        or is being prepared as an image. Any other node keeps its own.
+      - The controller gets a copy that only the node can open, and keeps it for 30 days in
+        C(~/.ansible/nodeready/backups), or in the folder that E(NODEREADY_BACKUP_DIR) names.
+    type: str
+    choices: [auto, node, controller]
+    default: auto
+  keep_backups:
+    description: How many of the modules' backups the node keeps, at least 1. A C(run) is kept or deleted whole.
+    type: int
+    default: 10
 """
 
     SETTINGS = r"""

@@ -1,5 +1,6 @@
 #!/usr/bin/python
 # GNU General Public License v3.0 or later (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# The work is done by the action plugin of the same name.
 
 from __future__ import annotations
 
@@ -9,6 +10,7 @@ short_description: Undo the last change that this collection made to a node
 version_added: 0.1.0
 description:
   - Restores every byte, owner, mode and link from the backup under C(/var/lib/nodeready). Nothing is restarted.
+  - Where the old contents were kept off an image, it takes them from the machine's C(/run) or from the controller.
   - It refuses, and undoes nothing, when one of the files has changed since it was written.
   - When the change is already undone, or there is none, it succeeds without a change.
 author: The nodeready.k8s maintainers (@nodeready)
@@ -69,42 +71,3 @@ reloaded:
   type: bool
   returned: success
 """
-
-from ansible.module_utils.basic import AnsibleFallbackNotFound, AnsibleModule
-
-from ..module_utils._apply.rollback import roll_back
-from ..module_utils._core.errors import NodereadyError
-from ..module_utils._core.findings import DISRUPTIONS
-
-
-def main() -> None:
-    left_out = set()
-
-    def note_absence(option: str) -> None:
-        """In the parameters, null and absent look alike. Only an absent option's fallback is called."""
-        left_out.add(option)
-        raise AnsibleFallbackNotFound
-
-    module = AnsibleModule(
-        argument_spec={
-            "root": {"type": "path", "default": "/"},
-            "backup": {"type": "str", "fallback": (note_absence, ["backup"])},
-            "run": {"type": "str", "fallback": (note_absence, ["run"])},
-            "allow_disruption": {"type": "str", "choices": list(DISRUPTIONS), "default": "none"},
-            "daemon_reload": {"type": "bool", "default": True},
-        },
-        mutually_exclusive=[("backup", "run")],
-        supports_check_mode=True,
-    )
-    named = {option: module.params[option] or "" for option in {"backup", "run"} - left_out}
-    try:
-        result = roll_back({**module.params, **named}, check_mode=module.check_mode, diff_mode=module._diff)
-    except NodereadyError as error:
-        module.fail_json(msg=str(error))
-    except OSError as error:
-        module.fail_json(msg=f"{error.filename}: {error.strerror}")
-    module.exit_json(**result)
-
-
-if __name__ == "__main__":
-    main()

@@ -80,3 +80,20 @@ def test_a_near_miss_of_any_host_stops_the_run(tmp_path):
 )
 def test_a_variable_that_would_be_ignored_is_refused(tmp_path, playbook, variables, said):
     assert said in refused(tmp_path, playbook, **variables)
+
+
+def test_a_rollback_that_names_nothing_undoes_nothing(tmp_path):
+    root = containerd_node(tmp_path / "node")
+
+    def task(module, changes, **arguments):
+        expected = {"register": "r", "failed_when": f"r is failed or r.changed != {changes}"}
+        return {f"nodeready.k8s.{module}": {"root": str(root), **arguments}, **expected}
+
+    tasks = [
+        task("kubelet_config", True, settings={"maxPods": 77}),
+        task("kubelet_config", False, settings={"maxPods": 77}),
+        task("node_rollback", False, backup="{{ r.backup }}"),
+        *(task("node_rollback", False, **named) for named in ({"backup": ""}, {"run": ""}, {"run": None})),
+        task("node_rollback", True),
+    ]
+    run_playbook(tmp_path, tasks, {"a": root})

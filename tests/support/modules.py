@@ -12,6 +12,8 @@ from ansible_collections.nodeready.k8s.plugins.modules._cri_wait import wait
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._ansible.declared import DeclaringAction, with_declared
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 
+_NODE_HALVES = {"_collect": collect, "_apply": write, "_undo": roll_back, "_kubeadm": serve, "_cri_wait": wait}
+
 
 class LocalTransport:
     """`facts` replaces collected facts, which lets a test stand in for a booted node."""
@@ -22,11 +24,7 @@ class LocalTransport:
     def __call__(self, module, request):
         assert request["root"] != "/", "tests never touch this machine's own root"
         self.calls.append(module)
-        reply = wire.unpack(
-            wire.answer(
-                {"_collect": collect, "_apply": write, "_kubeadm": serve, "_cri_wait": wait}[module], wire.pack(request)
-            )
-        )
+        reply = wire.unpack(wire.answer(_NODE_HALVES[module], wire.pack(request)))
         reply.get("facts", {}).update(self.facts)
         return reply
 
@@ -50,8 +48,7 @@ def repair(root, **arguments):
 
 
 def rollback(root, check=False, **arguments):
-    options = {"root": str(root), "backup": None, "run": None, "allow_disruption": "none", "daemon_reload": True}
-    return roll_back({**options, **arguments}, check_mode=check, diff_mode=True)
+    return run_module("node_rollback", root, check=check, **arguments)
 
 
 def with_node(root, work, **arguments):

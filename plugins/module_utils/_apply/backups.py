@@ -8,16 +8,18 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Mapping
 
-from .._core.errors import FileProblem
+from .._core.errors import FileProblem, Refusal
 from .._fs.change import Content
 from .._fs.disk import DiskFiles
 from .atomic import Metadata, put, sync_folder
+from .held import HeldElsewhere, SealedCopies, Ticket
 
 STATE_FOLDER = "/var/lib/nodeready"
 BACKUP_FOLDER = STATE_FOLDER + "/backups"
-FORMAT_VERSION = 1
+# Version 2 adds backups without their old contents, which an earlier release must refuse. Others stay on 1.
+FORMAT_VERSION = 2
 # The state is in the file's name, so that changing it needs no disk space.
 WRITING, APPLIED, UNDOING, UNDONE = "writing", "applied", "undoing", "undone"
 
@@ -45,6 +47,10 @@ class Backup:
     restarts: tuple[str, ...] = ()
     disruption: str = "none"
     changes_driver: bool = False
+    # Set once the old contents have been sealed; see held.py.
+    ticket: Ticket | None = None
+    # `paths` then has only their names.
+    emptied: bool = False
 
 
 def _encode(saved: Saved) -> dict[str, Any]:
@@ -65,7 +71,8 @@ def _decode(record: dict[str, Any]) -> Saved:
 
 
 class Backups:
-    def __init__(self, disk: DiskFiles) -> None:
+    def __init__(self, disk: DiskFiles, sealed: Mapping[str, str] | None = None) -> None:
+        self._copies = SealedCopies(disk, sealed or {})
         self.folder = disk.host_path(disk.resolve(BACKUP_FOLDER))
 
     def _path(self, identifier: str, state: str) -> str:
@@ -92,7 +99,7 @@ class Backups:
         try:
             with open(self._path(identifier, state), "rb") as stream:
                 stored = json.load(stream)
-            if stored["format_version"] != FORMAT_VERSION:
+            if stored["format_version"] not in range(1, FORMAT_VERSION + 1):
                 raise FileProblem(shown, f"it has format version {stored['format_version']}; upgrade nodeready.k8s")
             return Backup(
                 identifier,
@@ -105,6 +112,8 @@ class Backups:
                 restarts=tuple(stored["restarts"]),
                 disruption=stored["disruption"],
                 changes_driver=stored["changes_driver"],
+                ticket=Ticket(*stored["ticket"]) if stored.get("ticket") else None,
+                emptied=stored.get("emptied", False),
             )
         except (ValueError, KeyError, TypeError):
             raise FileProblem(shown, "the backup is damaged") from None
@@ -115,7 +124,10 @@ class Backups:
     def save(self, backup: Backup) -> None:
         stored = {**asdict(replace(backup, paths=())), "paths": [_encode(saved) for saved in backup.paths]}
         del stored["id"], stored["state"]
-        text = json.dumps({"format_version": FORMAT_VERSION, **stored}, indent=1)
+        is_held = backup.ticket or backup.emptied
+        if not is_held:
+            del stored["ticket"], stored["emptied"]
+        text = json.dumps({"format_version": FORMAT_VERSION if is_held else 1, **stored}, indent=1)
         put(self._path(backup.id, backup.state), Content(text.encode()), Metadata(0o600))
 
     def mark(self, backup: Backup, state: str) -> Backup:
@@ -124,8 +136,45 @@ class Backups:
             sync_folder(self.folder)
         return replace(backup, state=state)
 
-    def delete(self, identifier: str, state: str) -> None:
-        os.unlink(self._path(identifier, state))
+    def mark_undone(self, backup: Backup) -> None:
+        undone = self.mark(backup, UNDONE)
+        if undone.ticket:
+            self.empty(undone)
+
+    def delete(self, backup: Backup) -> None:
+        os.unlink(self._path(backup.id, backup.state))
+        if backup.ticket:
+            self._copies.discard(backup.ticket.name)
+
+    def empty(self, backup: Backup) -> dict[str, str]:
+        """Leaves only the paths' names on the disk. Gives the sealed rest by its name, if it can still be undone."""
+        ticket, copies = None, {}
+        if backup.state == APPLIED:
+            ticket = Ticket.new()
+            copies[ticket.name] = ticket.seal(json.dumps([_encode(saved) for saved in backup.paths]))
+            self._copies.keep(ticket.name, copies[ticket.name])
+        # A fingerprint goes too, since a short password can be guessed from it.
+        names = tuple(Saved(saved.path, None, None, "") for saved in backup.paths)
+        self.save(replace(backup, paths=names, ticket=ticket, emptied=True))
+        if backup.ticket:
+            self._copies.discard(backup.ticket.name)
+        return copies
+
+    def whole(self, backup: Backup) -> Backup:
+        """With its old contents. Raises HeldElsewhere when its sealed copy is not at hand."""
+        if not (backup.emptied and backup.ticket):
+            return backup
+        name = backup.ticket.name
+        sealed = self._copies.get(name)
+        if sealed is None:
+            raise HeldElsewhere(
+                f"backup {backup.id} was kept off this disk, which may become an image, and this controller does not "
+                f"have it; copy the file {name} from ~/.ansible/nodeready/backups of the controller that made it"
+            )
+        try:
+            return replace(backup, paths=tuple(map(_decode, json.loads(backup.ticket.open(sealed)))), emptied=False)
+        except ValueError:
+            raise Refusal(f"the copy {name} of backup {backup.id} is damaged; nothing was undone") from None
 
 
 def now() -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import nullcontext
 from typing import Any
 
 from .._collect.live import runs_pods
-from .._core.errors import Refusal
+from .._core.errors import NodereadyError, Refusal
 from .._core.findings import DISRUPTIONS
-from .._fs.diff import diff_of
+from .._fs.difference import differences_of
 from .._fs.files import to_text
 from .._fs.snapshot import Snapshot
 from .._systemd import manager
@@ -27,7 +28,7 @@ def _choose(backups: Backups, backup: str | None, run: str | None) -> list[Backu
     elif not run:
         listing = listing[:1]
     loaded = [backups.load(identifier) for identifier, state in listing if state == APPLIED]
-    return [each for each in loaded if not run or each.run == run]
+    return [backups.whole(each) for each in loaded if not run or each.run == run]
 
 
 def _preview(transactions: Transactions, chosen: list[Backup]) -> Snapshot:
@@ -43,9 +44,16 @@ def _preview(transactions: Transactions, chosen: list[Backup]) -> Snapshot:
     return files
 
 
-def roll_back(options: dict[str, Any], *, check_mode: bool, diff_mode: bool) -> dict[str, Any]:
+def roll_back(options: dict[str, Any]) -> dict[str, Any]:
     """`backup` and `run` are None when they were not given. An empty one names no change."""
-    transactions = Transactions(options["root"])
+    try:
+        return _roll_back(Transactions(os.path.expanduser(options["root"]), options.get("sealed")), options)
+    except OSError as error:  # Check mode reads without the lock, which would explain it.
+        raise NodereadyError(f"{error.filename}: {error.strerror}") from None
+
+
+def _roll_back(transactions: Transactions, options: dict[str, Any]) -> dict[str, Any]:
+    check_mode = options["check_mode"]
     names_nothing = "" in (options["backup"], options["run"])
     with nullcontext() if check_mode or not transactions.has_state() else transactions.locked():
         interrupted = [transactions.backups.load(each) for each in transactions.backups.ids(WRITING, UNDOING)]
@@ -64,7 +72,7 @@ def roll_back(options: dict[str, Any], *, check_mode: bool, diff_mode: bool) -> 
             raise Refusal(
                 "this would change the cgroup driver under running pods; drain, then set allow_disruption: drain"
             )
-        diff = diff_of(_preview(transactions, interrupted + chosen)) if diff_mode else []
+        differences = differences_of(_preview(transactions, interrupted + chosen)) if options["diff_mode"] else []
         if check_mode and not interrupted:
             transactions.require_undoable(chosen)
         elif not check_mode and (interrupted or chosen):
@@ -81,5 +89,5 @@ def roll_back(options: dict[str, Any], *, check_mode: bool, diff_mode: bool) -> 
         "restart_required": sorted(restarts, key=lambda unit: (unit == "kubelet.service", order.index(unit))),
         "disruption": disruption,
         "reloaded": not check_mode and options["daemon_reload"] and reload_for(transactions.disk, paths),
-        **({"diff": diff} if diff else {}),
+        "differences": differences,
     }

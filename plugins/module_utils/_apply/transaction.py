@@ -15,7 +15,7 @@ from .._fs.change import Change, Content, fingerprint
 from .._fs.disk import DiskFiles
 from .._fs.masked import mask_content, unmask
 from . import atomic
-from .backups import APPLIED, STATE_FOLDER, UNDOING, UNDONE, WRITING, Backup, Backups, Saved, now
+from .backups import APPLIED, STATE_FOLDER, UNDOING, WRITING, Backup, Backups, Saved, now
 
 LOCK_WAIT_SECONDS = 60
 # What lckpwdf(3) locks, and so passwd, useradd and systemd-sysusers.
@@ -30,9 +30,10 @@ class Stale(Refusal):
 class Transactions:
     """The writes to one root. Every method but `locked` expects the lock to be held."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, sealed: Mapping[str, str] | None = None) -> None:
+        """`sealed` has the copies of backups that the controller sent; see held.py."""
         self.disk = DiskFiles(root)
-        self.backups = Backups(self.disk)
+        self.backups = Backups(self.disk, sealed)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -124,7 +125,7 @@ class Transactions:
                 return self.backups.mark(backup, APPLIED).id
             except OSError as error:
                 self._restore(backup)
-                self.backups.delete(backup.id, backup.state)
+                self.backups.delete(backup)
                 raise NodereadyError(f"{self._explain(error)}; nothing was changed") from None
 
     def _missing_folders(self, changes: Sequence[Change]) -> tuple[str, ...]:
@@ -173,16 +174,16 @@ class Transactions:
             with self._accounts_locked(saved.path for saved in backup.paths):
                 self._restore(backup)
             if backup.state == WRITING:
-                self.backups.delete(backup.id, backup.state)
+                self.backups.delete(backup)
             else:
-                self.backups.mark(backup, UNDONE)
+                self.backups.mark_undone(backup)
             paths += [saved.path for saved in backup.paths]
         return paths
 
     def require_undoable(self, backups: Sequence[Backup]) -> None:
         """`backups` come newest first. This only reads, so check mode may call it without the lock."""
         states: dict[str, str] = {}
-        for backup in backups:
+        for backup in map(self.backups.whole, backups):
             for saved in backup.paths:
                 current = states.get(saved.path) or self._fingerprint(saved.path)
                 states[saved.path] = fingerprint(saved.content)
@@ -193,9 +194,12 @@ class Transactions:
         with self._accounts_locked(saved.path for backup in backups for saved in backup.paths):
             self.require_undoable(backups)
             for backup in backups:
-                undoing = self.backups.mark(backup, UNDOING)
+                whole = self.backups.whole(backup)
+                if backup.ticket:  # The run that finishes an interrupted rollback may not have the sealed copy.
+                    self.backups.save(whole)
+                undoing = self.backups.mark(whole, UNDOING)
                 self._restore(undoing)
-                self.backups.mark(undoing, UNDONE)
+                self.backups.mark_undone(undoing)
 
 
 @contextmanager

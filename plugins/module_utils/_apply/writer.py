@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Any, Iterable
 
+from .._core.errors import NodereadyError
 from .._fs.change import Change
 from .._fs.disk import DiskFiles
 from .._systemd import manager
+from .retention import hand_over, prune
 from .transaction import Transactions
 
 
@@ -18,9 +21,16 @@ def write(request: dict[str, Any]) -> dict[str, Any]:
     with transactions.locked():
         recovered = transactions.recover()
         backup = transactions.apply(changes, **request["record"]) if changes else None
+        if changes:
+            with suppress(OSError):
+                prune(transactions.backups, request["keep"], but_for=("remediate",))  # A rollout prunes its own.
+        sealed = hand_over(transactions.backups) if request.get("hand_over") else {}
     paths = [*recovered, *(change.path for change in changes)]
-    reloaded = request.get("daemon_reload", True) and reload_for(transactions.disk, paths)
-    return {"backup": backup, "recovered": recovered, "reloaded": reloaded}
+    reply: dict[str, Any] = {"backup": backup, "recovered": recovered, "sealed": sealed}
+    try:
+        return {**reply, "reloaded": request.get("daemon_reload", True) and reload_for(transactions.disk, paths)}
+    except NodereadyError as error:  # The sealed copies must reach the controller all the same.
+        return {**reply, "error": str(error), "error_type": type(error).__name__}
 
 
 def reload_for(disk: DiskFiles, paths: Iterable[str]) -> bool:

@@ -9,6 +9,7 @@ from .._fs.source import Source
 from .._host.daemons import Known
 from .._kubeadm.last_run import last_run
 from .._systemd.units import Units
+from .backups import interrupted, old_contents
 from .dns import ask_nameservers, observe_dns
 from .host import built_in_modules, observe_kernel
 from .recorder import Recorder
@@ -50,17 +51,15 @@ def _live(context: Context) -> Live | None:
     return observe(context.units, context.daemons, context.options)
 
 
-def _interrupted(context: Context) -> list[str]:
-    names = context.disk.listdir("/var/lib/nodeready/backups")
-    return [name for name in names if name.endswith((".writing.json", ".undoing.json"))]
-
-
 VERSIONS = Probe("versions", lambda context: find_versions(context.disk, context.programs, context.daemons))
 HELPER_VERSIONS = Probe(
     "helper_versions", lambda context: find_helper_versions(context.disk, context.files.executables)
 )
 LIVE = Probe("live", _live)
-INTERRUPTED = Probe("interrupted", _interrupted)
+INTERRUPTED = Probe("interrupted", lambda context: interrupted(context.disk))
+OLD_CONTENTS = Probe(
+    "old_contents", lambda context: old_contents(context.disk) if context.options.get("purpose") == "image" else {}
+)
 DNS = Probe("dns", lambda context: observe_dns(context.files, context.disk, context.booted))
 LOOKUPS = Probe("lookups", lambda context: ask_nameservers(context.disk, context.asked_for, context.options))
 KERNEL = Probe("kernel", lambda context: observe_kernel(context.disk) if context.booted else None)

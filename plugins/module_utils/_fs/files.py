@@ -73,6 +73,10 @@ class Files(ABC):
     def wanted(self, operation: str, path: str) -> None:  # noqa: B027
         """Told when a path to be read or listed seems absent, so that a recording can fetch it in one step."""
 
+    def files_read(self) -> list[str]:
+        """The real paths of the files whose contents were used, where a subclass keeps track."""
+        return []
+
     def resolve(self, path: str, follow: bool = True) -> str:
         """The real path, which need not exist. A relative path starts at /, as for a system service."""
         if "\0" in path:

@@ -56,6 +56,9 @@ class Snapshot(Files):
     def wanted(self, operation: str, path: str) -> None:
         self.base.wanted(operation, path)
 
+    def files_read(self) -> list[str]:
+        return self.base.files_read()
+
     def adopt(self, other: Snapshot) -> None:
         """Takes over the edits of a copy that turned out well."""
         self._edits, self._modes, self._children = dict(other._edits), dict(other._modes), dict(other._children)
@@ -73,7 +76,7 @@ class Snapshot(Files):
         if real == "/dev/null":
             raise Refusal(f"{path} is masked: it is a link to /dev/null")
         self.read_bytes(path)  # Raises for a file whose present contents we could not back up.
-        self._modes[real] = mode
+        self._modes[real] = self._modes.get(real, mode) & mode if self._edits.get(real) else mode
         self._put(real, Content(to_bytes(text)))
 
     def set_permissions(self, path: str, mode: int, uid: int) -> None:
@@ -84,6 +87,14 @@ class Snapshot(Files):
         real = self.resolve(path)
         self._put(real, Content(data))
         self._permissions[real] = Permissions(mode, uid)
+
+    def take_away(self, real: str, bits: int) -> None:
+        """Takes these permissions from a file that is edited or new."""
+        old, entry = self.base.entry(real), self.entry(real)
+        if entry and old and old.kind == "file":
+            self._permissions[real] = Permissions(entry.mode & ~bits, entry.uid)
+        elif entry:
+            self._modes[real] = entry.mode & ~bits
 
     def symlink(self, path: str, target: str) -> None:
         self._put(self.resolve(path, follow=False), Content(link=target))

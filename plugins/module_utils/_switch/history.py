@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, TypedDict
 
 from .._apply.backups import APPLIED, UNDONE, Backups
+from .._apply.held import HeldElsewhere
 from .._apply.transaction import Transactions
 from .._core.errors import NodereadyError
 from .._fs.change import Change
@@ -58,8 +59,10 @@ def past_changes(store: Backups) -> list[PastChange]:
 def undoing(transactions: Transactions, run: str) -> Undoing:
     store = transactions.backups
     try:
-        chosen = [backup for backup in map(store.load, store.ids(APPLIED)) if backup.run == run]
+        chosen = [store.whole(backup) for backup in map(store.load, store.ids(APPLIED)) if backup.run == run]
         transactions.require_undoable(chosen)
+    except HeldElsewhere:
+        raise
     except NodereadyError as error:
         return Undoing(changes=[], problem=str(error))
     oldest = {saved.path: saved for backup in chosen for saved in backup.paths}

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from typing import Any, Callable
 
 from .._apply import backups
+from .._apply.retention import prune
 from .._apply.transaction import Transactions
 from .._core.errors import NodereadyError, Refusal
 from .._fs.change import Change
@@ -22,7 +23,7 @@ _FAULTS = (NodereadyError, OSError)
 class Steps:
     def __init__(self, request: dict[str, Any], services: Callable[[Cycle, float], Services] = Services) -> None:
         self.request = request
-        self.transactions = Transactions(os.path.expanduser(request["root"]))
+        self.transactions = Transactions(os.path.expanduser(request["root"]), request.get("sealed"))
         self.file = RecordFile(self.transactions.disk)
         self._make_services = services
 
@@ -196,17 +197,3 @@ def _explain(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename or backups.STATE_FOLDER}: {error.strerror}"
     return str(error)
-
-
-def prune(store: backups.Backups, keep: int) -> list[str]:
-    """Keeps the newest `keep`, and every other backup of their runs: half a run could not be undone."""
-    settled = [each for each in store.listing() if each[1] in (backups.APPLIED, backups.UNDONE)]
-    runs: dict[str, str] = {}
-    for identifier, _ in settled:
-        with suppress(NodereadyError):  # What we cannot read is not ours to delete.
-            runs[identifier] = store.load(identifier).run
-    kept = {runs.get(identifier) for identifier, _ in settled[:keep]} - {""}
-    old = [each for each in settled[keep:] if each[0] in runs and runs[each[0]] not in kept]
-    for identifier, state in old:
-        store.delete(identifier, state)
-    return [identifier for identifier, _ in old]

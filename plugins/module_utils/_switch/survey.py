@@ -34,7 +34,7 @@ class SwitchFacts(TypedDict):
 
 def survey(request: dict[str, Any]) -> dict[str, Any]:
     """`undo` is the label of the run to undo, or empty."""
-    transactions = Transactions(os.path.expanduser(request["root"]))
+    transactions = Transactions(os.path.expanduser(request["root"]), request.get("sealed"))
     disk, file = transactions.disk, RecordFile(transactions.disk)
     # A step whose controller died may still be at work.
     with transactions.locked() if file.exists() else nullcontext():

@@ -25,7 +25,16 @@ from .arguments import argument_spec
 VARIABLE = "nodeready_settings"
 MAX_ITEMS = 200
 # One transaction has one of each, so they come from the role's variables.
-_OF_THE_WHOLE_LIST = ("root", "versions", "runtime", "allow_disruption", "run", "daemon_reload")
+_OF_THE_WHOLE_LIST = (
+    "root",
+    "versions",
+    "runtime",
+    "allow_disruption",
+    "run",
+    "daemon_reload",
+    "backup_on",
+    "keep_backups",
+)
 _EXAMPLE = "such as `- kubelet_config: {settings: {maxPods: 200}}`"
 
 

@@ -9,6 +9,7 @@ from ...module_utils._core.errors import NodereadyError, NotYet
 from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from ...module_utils._core.gathering import Gathering
 from .._components.node import Node
+from .._secrets.messages import KnownSecrets
 from .catalog import checks
 from .host.presence import for_want_of_root
 from .links import Link, link_of
@@ -46,7 +47,14 @@ def _run(node: Node, lists: tuple[str, ...]) -> list[Finding | Unknown]:
             continue
         except NodereadyError as error:
             gathered.unknown.append(Unknown(name, str(error)))
-    return [*gathered.findings, *gathered.unknown]
+    hide = KnownSecrets(node.files).hide
+    return [
+        *(
+            replace(each, message=hide(each.message), remedy=hide(each.remedy), quote=each.quote and hide(each.quote))
+            for each in gathered.findings
+        ),
+        *(replace(each, reason=hide(each.reason)) for each in gathered.unknown),
+    ]
 
 
 def _differs_after_reboot(node: Node) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from ...module_utils._core.findings import Finding
-from ...module_utils._fs.diff import diff_of
 from .._checks.links import link_of
 from .._checks.runner import Verdict, run_checks, running_verdict
 from .._components.node import Node
@@ -19,6 +18,7 @@ from .._plan.plan import Plan, known
 from .._plan.repair import Selection, selection_of
 from .._plan.waivers import Waivers
 from .._readiness.chain import describe_readiness, readiness
+from .._secrets.diff import diff_of
 from .._session.session import Session
 from .explain import describe_boot_order, describe_reads
 from .preview import after_user_data, user_data_of, with_versions

@@ -13,6 +13,7 @@ from .._components.base.runtime import DRIVERS
 from .._components.dns.resolver import Resolver
 from .._components.node import Node
 from .._plan.plan import known
+from .._secrets.values import shown
 
 _DRIVER_OF: dict[str, Callable[[Node], Setting]] = {
     "runtime": lambda node: node.runtime.cgroup_driver,
@@ -26,6 +27,12 @@ def _described(setting: Callable[[], Setting]) -> dict[str, Any]:
         return setting().as_dict()
     except NodereadyError as error:
         return Setting(None, Origin(note=f"unknown: {error}")).as_dict()
+
+
+def _without_login(image: dict[str, Any]) -> dict[str, Any]:
+    for each in (image, *image["overridden"]):
+        each["value"] = each["value"] and shown(str(each["value"]))
+    return image
 
 
 def _side(node: Node, side: str, daemon: Daemon | None) -> dict[str, Any]:
@@ -51,7 +58,9 @@ def describe_sides(node: Node) -> dict[str, Any]:
     details = {
         "name": runtime.name if runtime else None,
         "socket": known(lambda: node.runtime.socket),
-        "sandbox_image": image.as_dict() if (image := known(lambda: node.runtime.sandbox_image)) else None,
+        "sandbox_image": _without_login(image.as_dict())
+        if (image := known(lambda: node.runtime.sandbox_image))
+        else None,
         "protocol": runtime.protocol if runtime else None,
     }
     return {

@@ -12,6 +12,7 @@ from .._checks.catalog import families, rules
 from .._checks.runner import Verdict, run_checks
 from .._components.node import Node
 from .._input.spelling import did_you_mean, shown, words
+from .._secrets.modes import protect_secrets
 from .plan import Plan
 from .upgrade import brought_by_upgrade, require_suits_installed
 from .waivers import Waivers
@@ -106,7 +107,8 @@ def plan_repair(node: Node, selection: Selection, verdict: Verdict | None = None
         for f in (*current.findings, *ahead)
     )
     remaining = tuple(reasons)
-    plan = plan.with_notes(f"{finding.id} is not waived: {doubt}." for finding, doubt in doubts.items())
+    not_waived = [f"{finding.id} is not waived: {doubt}." for finding, doubt in doubts.items()]
+    plan = plan.with_notes([*not_waived, *protect_secrets(plan.files)])
     return Repair(plan, tuple(repaired), remaining, tuple(r for r in remaining if r[0].key in refused))
 
 

@@ -9,7 +9,6 @@ from typing import Any
 from ...module_utils._core.errors import Refusal
 from ...module_utils._core.findings import DISRUPTIONS, Finding
 from ...module_utils._fs.change import fingerprint
-from ...module_utils._fs.diff import diff_of
 from ...module_utils._host.daemons import RUNTIMES
 from ...module_utils._switch.record import BEGUN, SWITCHING, UNDOING, Record
 from .._checks.live.daemons import NOT_RUNNING
@@ -22,6 +21,7 @@ from .._edits.with_repairs import plan_changes
 from .._plan.drains import checkpoints_of
 from .._plan.plan import Plan, known
 from .._plan.repair import Repair, Selection, names, selection_of
+from .._secrets.diff import diff_of
 from .._sources.recording import Recording
 from .catch_up import CURED_BY_RESTART, STALE_CHECKPOINT, Backlog, backlog_of, driver_lags
 from .config_map import config_map_names, repaired_keys

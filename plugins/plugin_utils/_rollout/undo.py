@@ -8,12 +8,12 @@ from typing import Any
 
 from ...module_utils._core.errors import Refusal
 from ...module_utils._fs.change import Change
-from ...module_utils._fs.diff import diff_of
 from ...module_utils._fs.files import to_text
 from .._checks.runner import run_checks
 from .._components.node import Node
 from .._plan.plan import Plan
 from .._plan.repair import selection_of
+from .._secrets.diff import diff_of
 from .catch_up import backlog_of
 from .job import REFUSED, UNCHANGED, Host, Job, Run
 from .needs import facts_of

@@ -35,7 +35,7 @@ def _find(path: str, text: str) -> Iterable[Hidden]:
     return hidden_in_document(*found, text) if found else hidden_in_other_file(path, text)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=1024)
 def hidden_in_file(path: str, text: str) -> tuple[Hidden, ...]:
     """For a file that the node masks, `text` is the masked copy."""
     try:

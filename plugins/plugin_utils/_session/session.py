@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from ...module_utils._apply.transaction import Stale
 from ...module_utils._collect.probes import INTERRUPTED
 from ...module_utils._core.errors import NodereadyError, Refusal
-from ...module_utils._fs.diff import diff_of
 from ...module_utils._fs.snapshot import Snapshot
 from .._checks.catalog import usual_paths
 from .._components.base.options import Options
@@ -18,7 +18,10 @@ from .._components.node import Node
 from .._components.releases import as_installed, upgrade_label
 from .._input.arguments import require_meant
 from .._plan.plan import Plan
+from .._secrets.diff import diff_of
+from .._secrets.modes import protect_secrets
 from .._sources.recording import Recording
+from .held_backups import backup_choices, exchange
 
 T = TypeVar("T")
 # Takes `_collect` or `_apply` and a request; gives the module's reply.
@@ -56,7 +59,7 @@ class Session:
         require_meant(self.arguments)
 
     def call(self, module: str, **request: Any) -> dict[str, Any]:
-        reply = self.transport(module, {"root": self.arguments.get("root", "/"), **request})
+        reply = exchange(partial(self.transport, module), {"root": self.arguments.get("root", "/"), **request})
         if "error" in reply:
             raise _ERRORS.get(reply["error_type"], NodereadyError)(reply["error"])
         return reply
@@ -117,12 +120,13 @@ class Session:
         if node.known_fact(INTERRUPTED) and not self.check_mode:
             return {}, {}
         plan, details = decide(node)
+        notes = [*plan.notes, *protect_secrets(plan.files)]
         result = {
             "changed": bool(plan.changed_paths),
             "files": plan.changed_paths,
             "restart_required": plan.restart_required,
             "disruption": plan.disruption,
-            "notes": list(plan.notes),
+            "notes": notes,
             "backup": None,
             "reloaded": False,
             **({"diff": diff_of(plan.files)} if self.diff_mode and plan.changed_paths else {}),
@@ -139,4 +143,5 @@ class Session:
             "changes_driver": plan.changes_driver,
             "disruption": plan.disruption,
         }
-        return {"changes": [change.to_wire() for change in plan.files.changes()], "record": record}, result
+        changes = [change.to_wire() for change in plan.files.changes()]
+        return {"changes": changes, "record": record, **backup_choices(node, self.module, self.arguments)}, result

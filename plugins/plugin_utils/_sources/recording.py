@@ -66,6 +66,9 @@ class Recording(Files):
         if self.missing and self.stat(path) is None and ("stat", posixpath.normpath(path)) in self.missing:
             self.missing.add((operation, path))
 
+    def files_read(self) -> list[str]:
+        return sorted(self._read)
+
     def inputs(self) -> dict[str, str]:
         """The fingerprint of each file that was used, but for those the kernel and systemd keep rewriting."""
         stable = sorted(real for real in self._read if not real.startswith(("/run/", "/proc/", "/sys/")))

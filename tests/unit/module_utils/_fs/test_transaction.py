@@ -48,7 +48,7 @@ def apply(root, changes=None, **record):
 
 def undo(root, check=False, **options):
     usual = {"root": str(root), "backup": None, "run": None, "allow_disruption": "none", "daemon_reload": True}
-    return roll_back({**usual, **options}, check_mode=check, diff_mode=True)
+    return roll_back({**usual, **options, "check_mode": check, "diff_mode": True})
 
 
 def fail_at(step, fault, patch):

@@ -1,8 +1,8 @@
 import pytest
+from ansible_collections.nodeready.k8s.plugins.module_utils._apply.retention import prune
 from ansible_collections.nodeready.k8s.plugins.module_utils._apply.transaction import Transactions
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.change import ABSENT, Change, Content
 from ansible_collections.nodeready.k8s.plugins.module_utils._switch.services import runs_nvidia_containers
-from ansible_collections.nodeready.k8s.plugins.module_utils._switch.steps import prune
 
 from tests.support.trees import write_tree
 
@@ -12,7 +12,7 @@ def test_pruning_keeps_runs_whole_and_what_it_cannot_read(tmp_path):
     with transactions.locked():
         for number, run in enumerate(["", "a", "", "b", "a2", "b", ""]):
             transactions.apply([Change(f"/{number}", ABSENT, Content(b"x"))], module="test", run=run)
-    write_tree(tmp_path, {"/var/lib/nodeready/backups/000001.applied.json": '{"format_version": 2}'})
+    write_tree(tmp_path, {"/var/lib/nodeready/backups/000001.applied.json": '{"format_version": 99}'})
     assert prune(transactions.backups, 2) == ["000005", "000003", "000002"]
     assert transactions.backups.ids("applied") == ["000007", "000006", "000004", "000001"]
 
