@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, Sequence
 
 from .._core.errors import NodereadyError, Unreadable
 from .._fs.disk import DiskFiles
@@ -13,7 +13,7 @@ from .._systemd import manager
 from .._systemd.units import Units
 from .paths import Paths
 from .prefetch import fetch, prefetch
-from .probes import PROBES, Context
+from .probes import PROBES, Context, Probe
 from .recorder import Recorder
 
 
@@ -21,7 +21,7 @@ def collect(request: dict[str, Any]) -> dict[str, Any]:
     return collect_from(DiskFiles(os.path.expanduser(request["root"])), request)
 
 
-def collect_from(source: Source, request: dict[str, Any]) -> dict[str, Any]:
+def collect_from(source: Source, request: dict[str, Any], probes: Sequence[Probe[Any]] = PROBES) -> dict[str, Any]:
     """`paths` and `daemons` are the usual ones. `fetch` lists further (operation, path) pairs, which a reply lacked."""
     files, booted = Recorder(source), manager.is_running(source)
     for operation, path in request.get("fetch", ()):
@@ -29,14 +29,14 @@ def collect_from(source: Source, request: dict[str, Any]) -> dict[str, Any]:
     try:
         units = Units(files, "all" if booted else "none")
     except Unreadable as problem:
-        failed = {probe.name: str(problem) for probe in PROBES}
+        failed = {probe.name: str(problem) for probe in probes}
         return {"files": files.to_wire(), "facts": {"booted": booted, "programs": {}, "failed": failed}}
     daemons = {name: Known(*fields) for name, fields in request.get("daemons", DAEMONS).items()}
     programs = prefetch(files, units, daemons, Paths(*request.get("paths", ())))
     asked_for = [path for operation, path in request.get("fetch", ()) if operation == "read"]
     context = Context(files, source, units, booted, daemons, programs, request.get("options", {}), asked_for)
     facts: dict[str, Any] = {"booted": booted, "programs": programs, "failed": {}}
-    for probe in PROBES:
+    for probe in probes:
         try:
             facts[probe.name] = probe.observe(context)
         except NodereadyError as error:

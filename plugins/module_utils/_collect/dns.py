@@ -16,7 +16,7 @@ from .lookup import look_up
 MAX_SERVERS = 16
 CLOUD_INIT_HEADER = re.compile(r"^#.*(?:by cloud-init|provided by the datasource)", re.MULTILINE)
 _PROFILES = ("/etc/NetworkManager/system-connections/*", "/etc/sysconfig/network-scripts/ifcfg-*")
-_DISPATCHERS = ("/etc/NetworkManager/dispatcher.d", "/usr/lib/NetworkManager/dispatcher.d")
+DISPATCHERS = ("/etc/NetworkManager/dispatcher.d", "/usr/lib/NetworkManager/dispatcher.d")
 # NetworkManager, nm-dispatcher.c: check_filename.
 _NOT_A_SCRIPT = re.compile(r"\..*|.*(?:~|\.rpm(?:save|orig|new)|\.swp|\.dpkg-[^.]*)")
 _ABOUT_DNS = re.compile(r"resolv|nameserver|name_servers|ipv[46]\.dns", re.IGNORECASE)
@@ -59,7 +59,7 @@ def _scripts(files: Files, disk: Source) -> Iterator[Script]:
     """A script may hold a secret, so only what it is about and the addresses in it are sent."""
     for stage in ("", "/pre-up.d"):
         by_name = {
-            name: f"{folder}{stage}/{name}" for folder in _DISPATCHERS[::-1] for name in disk.listdir(folder + stage)
+            name: f"{folder}{stage}/{name}" for folder in DISPATCHERS[::-1] for name in disk.listdir(folder + stage)
         }
         for name, path in sorted(by_name.items()):
             entry = files.stat(path)
@@ -106,6 +106,8 @@ def ask_nameservers(disk: Source, also: Iterable[str], options: dict[str, Any]) 
         return None
     if not disk.is_live:
         raise Undecidable("names are looked up on a running node only, not on a `root`")
+    if not disk.is_here:
+        raise Undecidable("looking names up needs Python on the node")
     hosts = {word.lower() for line in _lines(disk, "/etc/hosts") for word in line.partition("#")[0].split()[1:]}
     lines = (
         line.split() for path in (HOST_FILE, RESOLVED_UPSTREAM, MANAGER_UPSTREAM, *also) for line in _lines(disk, path)

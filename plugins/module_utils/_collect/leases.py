@@ -11,6 +11,7 @@ from .._host.resolv_conf import address_in
 
 _ASSIGNMENTS = ("/run/NetworkManager/devices/*", "/run/systemd/netif/leases/*", "/var/lib/NetworkManager/internal*")
 _DHCLIENT = ("/var/lib/NetworkManager/dhclient*.lease", "/var/lib/dhcp/dhclient*.leases", "/var/lib/dhclient/*.lease*")
+PLACES = (*_ASSIGNMENTS, *_DHCLIENT)
 _SERVERS = re.compile(r"^(?:DNS|dhcp4\.domain_name_servers|dhcp6\.dhcp6_name_servers)=(.*)", re.MULTILINE)
 _ADDRESS = re.compile(r"^(?:ADDRESS|dhcp4\.ip_address)=(.*)", re.MULTILINE)
 _STATEMENT = re.compile(
@@ -59,7 +60,7 @@ def _has_expired(expire: str, now: float) -> bool:
 def find_leases(disk: Source, booted: bool) -> list[Lease]:
     """A disk that is not running keeps its last lease, however old."""
     found: list[Lease] = []
-    for pattern in (*_ASSIGNMENTS, *_DHCLIENT):
+    for pattern in PLACES:
         for path in filter(disk.is_file, disk.glob(pattern)):
             text = disk.read_text(path) or ""
             now = time.time() if booted else None

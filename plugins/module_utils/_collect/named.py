@@ -18,7 +18,7 @@ from .._fs.summary import OUTLINE, PEM, PROGRAM
 MAX_NAMED = 5000
 OUTLINES, PROGRAMS, REGISTRIES = "outlines", "programs", "registries"
 # The end of a key or flag, and what the file or folder that it names holds.
-_HOLDS = (
+HOLDS = (
     (r"kubeconfig|provider-config|runtime_spec|_policy|seccomp-profile", OUTLINES),
     (r"conf.dir|network.dir|cni-config-dir|PodPath|manifest-path", OUTLINES),
     (r"bin.dirs?|plugin.dirs?", PROGRAMS),
@@ -43,7 +43,7 @@ class Follower:
         for word in _WORD.findall(_COMMENT.sub("", text)):
             if word.startswith("/"):
                 if not word.startswith("//"):
-                    self.visit(word, next((holds for keys, holds in _HOLDS if re.search(f"(?:{keys})$", key)), ""))
+                    self.visit(word, next((holds for keys, holds in HOLDS if re.search(f"(?:{keys})$", key)), ""))
                 continue
             if key.lower() in _PROGRAM_KEYS:
                 self.programs.add(word)

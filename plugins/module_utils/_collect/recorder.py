@@ -15,8 +15,9 @@ from .._fs.summary import KINDS
 T = TypeVar("T")
 
 MAX_RECORDED_BYTES = 64 * 1024 * 1024
+STAYS_ON_THE_NODE = "it holds keys or password hashes, which stay on the node"
 _HASH_FILES = ("shadow-", "gshadow-")
-_KEY_MATERIAL = re.compile(rb"PRIVATE KEY-----|client-key-data")
+KEY_MATERIAL = re.compile(rb"PRIVATE KEY-----|client-key-data")
 # YAML does not survive masking line by line, so such a file is withheld whole.
 _NETPLAN_SECRETS = re.compile(rb"""(?:password|keys?|pin|psk|secret|passthrough)["']?\s*:""")
 
@@ -63,9 +64,9 @@ class Recorder(Files):
         if self._size > MAX_RECORDED_BYTES:
             raise Unreadable(real, f"more than {MAX_RECORDED_BYTES} bytes of configuration were read already")
         data = mask(real, self._source.content(real))
-        secret = _KEY_MATERIAL.search(data) or ("/netplan/" in real and _NETPLAN_SECRETS.search(data))
+        secret = KEY_MATERIAL.search(data) or ("/netplan/" in real and _NETPLAN_SECRETS.search(data))
         if secret or posixpath.basename(real) in _HASH_FILES:
-            raise Unreadable(real, "it holds keys or password hashes, which stay on the node")
+            raise Unreadable(real, STAYS_ON_THE_NODE)
         self._size += len(data)
         return data
 

@@ -10,7 +10,6 @@ from itertools import islice
 from typing import Mapping, TypedDict
 
 from .._core.errors import NodereadyError
-from .._core.process import run
 from .._core.version import parse_version
 from .._fs.source import Source
 from .._host.daemons import HELPERS, Known
@@ -94,5 +93,5 @@ def _read_only_data(data: mmap.mmap) -> tuple[int, int]:
 def _asked(disk: Source, program: str) -> str | None:
     if not disk.is_live:
         return None
-    match = re.search(r"\sv?(\d+\.\d+\.\d+)", run(program, "--version", timeout=5).stdout)
+    match = re.search(r"\sv?(\d+\.\d+\.\d+)", disk.run(program, "--version", timeout=5).stdout)
     return match.group(1) if match else None

@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 from contextlib import suppress
-from typing import Mapping, NamedTuple
+from typing import Callable, Mapping, NamedTuple
 
 from .errors import Undecidable
 
@@ -17,6 +17,9 @@ class Output(NamedTuple):
     status: int
     stdout: str
     stderr: str
+
+
+Run = Callable[..., Output]
 
 
 def run(*argv: str, timeout: float = 10, env: Mapping[str, str] | None = None) -> Output:

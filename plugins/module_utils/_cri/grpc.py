@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from contextlib import suppress
+from typing import Callable, Dict, Tuple
 from urllib.parse import unquote
 
 from . import hpack
@@ -22,21 +23,32 @@ _MAX_HEADER_BYTES = 65536
 _STREAM = 1
 _OK, _UNIMPLEMENTED = "0", "12"
 
+Exchange = Callable[[str, str, bytes, Deadline], Tuple[Dict[str, str], bytes]]
+
 
 class Unimplemented(NoAnswer):
     """A gRPC server answered, and has no such service or method."""
 
 
-def call(path: str, method: str, deadline: Deadline, request: bytes = b"", service: str = "RuntimeService") -> Message:
+def call(
+    path: str,
+    method: str,
+    deadline: Deadline,
+    request: bytes = b"",
+    service: str = "RuntimeService",
+    via: Exchange | None = None,
+) -> Message:
     """Calls the newest version of the CRI service that has this method."""
     for api in API_VERSIONS:
         with suppress(Unimplemented):
-            return call_service(path, f"runtime.{api}.{service}", method, deadline, request)
+            return call_service(path, f"runtime.{api}.{service}", method, deadline, request, via)
     raise Unimplemented(f"it has no CRI method {method}")
 
 
-def call_service(path: str, service: str, method: str, deadline: Deadline, request: bytes = b"") -> Message:
-    headers, body = _exchange(path, f"/{service}/{method}", request, deadline)
+def call_service(
+    path: str, service: str, method: str, deadline: Deadline, request: bytes = b"", via: Exchange | None = None
+) -> Message:
+    headers, body = (via or exchange)(path, f"/{service}/{method}", request, deadline)
     status = headers.get("grpc-status")
     if status == _OK:
         return _unframe(body)
@@ -66,11 +78,15 @@ def _opening(target: str, request: bytes) -> bytes:
         + _frame(_SETTINGS, 0, 0, struct.pack(">HI", _INITIAL_WINDOW_SIZE, MAX_ANSWER_BYTES))
         + _frame(_WINDOW_UPDATE, 0, 0, struct.pack(">I", MAX_ANSWER_BYTES))
         + _frame(_HEADERS, _END_HEADERS, _STREAM, hpack.encode(headers))
-        + _frame(_DATA, _END_STREAM, _STREAM, struct.pack(">BI", 0, len(request)) + request)
+        + _frame(_DATA, _END_STREAM, _STREAM, framed(request))
     )
 
 
-def _exchange(path: str, target: str, request: bytes, deadline: Deadline) -> tuple[dict[str, str], bytes]:
+def framed(message: bytes) -> bytes:
+    return struct.pack(">BI", 0, len(message)) + message
+
+
+def exchange(path: str, target: str, request: bytes, deadline: Deadline) -> tuple[dict[str, str], bytes]:
     block, body, ended = bytearray(), bytearray(), False
     with Connection(path, deadline) as connection:
         connection.send(_opening(target, request))

@@ -9,9 +9,11 @@ from typing import Callable, NamedTuple, Sequence
 from .._fs.files import through_run
 from .._host.daemons import DAEMONS
 from . import grpc, rest
-from .transport import Deadline, NoAnswer, NoSocket
+from .sockets import DIRECT, Sockets
+from .transport import Deadline, NoAnswer, NoSocket, NotAsked
 
 READY, NO_SOCKET, NO_ANSWER, CRI_DISABLED = "ready", "no_socket", "no_answer", "cri_disabled"
+NOT_ASKED = "not_asked"
 PROTOCOLS = ("cri", "docker")
 DISABLED_DETAIL = "the daemon answers but has no CRI service: its CRI plugin is disabled or rejected its configuration"
 
@@ -55,13 +57,15 @@ def endpoint_for(socket: str) -> Endpoint:
     return Endpoint(path, "docker" if path.endswith("/docker.sock") else "cri")
 
 
-def ask(socket: str, protocol: str = "cri", timeout: float = _ATTEMPT_SECONDS) -> Answer:
+def ask(socket: str, protocol: str = "cri", timeout: float = _ATTEMPT_SECONDS, sockets: Sockets = DIRECT) -> Answer:
     """One attempt. Connecting starts a daemon that is socket-activated, as Docker and cri-dockerd usually are."""
     path = socket_path(socket)
     try:
-        name, version = (_ask_docker if protocol == "docker" else _ask_cri)(path, Deadline(timeout))
+        name, version = (_ask_docker if protocol == "docker" else _ask_cri)(sockets, path, Deadline(timeout))
     except grpc.Unimplemented:
         return Answer(CRI_DISABLED, path, protocol, detail=DISABLED_DETAIL)
+    except NotAsked as error:
+        return Answer(NOT_ASKED, path, protocol, detail=str(error))
     except NoAnswer as error:
         return Answer(NO_SOCKET if isinstance(error, NoSocket) else NO_ANSWER, path, protocol, detail=str(error))
     return Answer(READY, path, protocol, name, version, f"{name} {version} answers")
@@ -91,11 +95,11 @@ def wait_for_any(
         time.sleep(min(_POLL_SECONDS, deadline.left))
 
 
-def _ask_cri(path: str, deadline: Deadline) -> tuple[str, str]:
-    reply = grpc.call(path, "Version", deadline)
+def _ask_cri(sockets: Sockets, path: str, deadline: Deadline) -> tuple[str, str]:
+    reply = sockets.call(path, "Version", deadline)
     return reply.text(2), reply.text(3)
 
 
-def _ask_docker(path: str, deadline: Deadline) -> tuple[str, str]:
-    rest.get(path, "/_ping", deadline)
-    return "docker", str(rest.dig(rest.get_json(path, "/version", deadline), "Version") or "")
+def _ask_docker(sockets: Sockets, path: str, deadline: Deadline) -> tuple[str, str]:
+    sockets.get(path, "/_ping", deadline)
+    return "docker", str(rest.dig(sockets.get_json(path, "/version", deadline), "Version") or "")

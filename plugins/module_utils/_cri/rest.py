@@ -31,8 +31,12 @@ def _request(path: str, line: str, deadline: Deadline, accepted: tuple[bytes, ..
 
 
 def get_json(path: str, target: str, deadline: Deadline) -> Any:
+    return as_json(get(path, target, deadline))
+
+
+def as_json(body: bytes) -> Any:
     try:
-        return json.loads(get(path, target, deadline))
+        return json.loads(body)
     except (ValueError, RecursionError):
         raise NoAnswer("its answer is not JSON") from None
 

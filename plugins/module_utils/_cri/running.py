@@ -11,27 +11,28 @@ from typing import Any, Callable
 from urllib.parse import quote
 
 from .._core.version import parse_version
-from . import grpc, rest
+from . import rest
 from .probe import ask
+from .sockets import DIRECT, Sockets
 from .transport import Deadline, NoAnswer
 
 _DRIVERS = ("systemd", "cgroupfs")  # in the order of the CgroupDriver enum
 _VERBOSE = b"\x08\x01"  # StatusRequest{verbose: true}
 _READY_ONLY = b"\x0a\x02\x12\x00"  # ListPodSandboxRequest{filter: {state: {state: SANDBOX_READY}}}
-_DOCKER_SANDBOXES = "/containers/json?filters=" + quote('{"label":["io.kubernetes.docker.type=podsandbox"]}')
+DOCKER_SANDBOXES = "/containers/json?filters=" + quote('{"label":["io.kubernetes.docker.type=podsandbox"]}')
 # In the order in which containerd 1.5 to 1.7 try them (pelletier/go-toml, marshal.go).
 _OPTION_SPELLINGS = ("SystemdCgroup", "systemdcgroup", "SYSTEMDCGROUP", "systemdCgroup")
 
 
-def describe(runtime: str, socket: str, timeout: float = 5) -> dict[str, Any]:
+def describe(runtime: str, socket: str, timeout: float = 5, sockets: Sockets = DIRECT) -> dict[str, Any]:
     """`runtime` is containerd, crio, docker or another that speaks CRI. What the daemon cannot say in time is None."""
     deadline = Deadline(timeout)
     is_docker = runtime == "docker"
-    answer = ask(socket, "docker" if is_docker else "cri", timeout)
+    answer = ask(socket, "docker" if is_docker else "cri", timeout, sockets)
 
-    def learn(question: Callable[[str, Deadline], Any]) -> Any:
+    def learn(question: Callable[[Sockets, str, Deadline], Any]) -> Any:
         try:
-            return question(answer.socket, deadline) if answer.ready else None
+            return question(sockets, answer.socket, deadline) if answer.ready else None
         except NoAnswer:
             return None
 
@@ -53,31 +54,31 @@ def describe(runtime: str, socket: str, timeout: float = 5) -> dict[str, Any]:
     }
 
 
-def _cri_pods(path: str, deadline: Deadline) -> int:
-    return len(grpc.call(path, "ListPodSandbox", deadline, _READY_ONLY).messages(1))
+def _cri_pods(sockets: Sockets, path: str, deadline: Deadline) -> int:
+    return len(sockets.call(path, "ListPodSandbox", deadline, _READY_ONLY).messages(1))
 
 
-def _docker_pods(path: str, deadline: Deadline) -> int | None:
-    containers = rest.get_json(path, _DOCKER_SANDBOXES, deadline)
+def _docker_pods(sockets: Sockets, path: str, deadline: Deadline) -> int | None:
+    containers = sockets.get_json(path, DOCKER_SANDBOXES, deadline)
     return len(containers) if isinstance(containers, list) else None
 
 
-def _reported_driver(path: str, deadline: Deadline) -> str | None:
-    linux = grpc.call(path, "RuntimeConfig", deadline).messages(1)
+def _reported_driver(sockets: Sockets, path: str, deadline: Deadline) -> str | None:
+    linux = sockets.call(path, "RuntimeConfig", deadline).messages(1)
     return dict(enumerate(_DRIVERS)).get(linux[-1].number(1)) if linux else None
 
 
-def _docker_driver(path: str, deadline: Deadline) -> Any:
-    return rest.dig(rest.get_json(path, "/info", deadline), "CgroupDriver")
+def _docker_driver(sockets: Sockets, path: str, deadline: Deadline) -> Any:
+    return rest.dig(sockets.get_json(path, "/info", deadline), "CgroupDriver")
 
 
-def _crio_driver(path: str, deadline: Deadline) -> Any:
-    return rest.dig(rest.get_json(path, "/info", deadline), "cgroup_driver")
+def _crio_driver(sockets: Sockets, path: str, deadline: Deadline) -> Any:
+    return rest.dig(sockets.get_json(path, "/info", deadline), "cgroup_driver")
 
 
-def _containerd_config(path: str, deadline: Deadline) -> Any:
+def _containerd_config(sockets: Sockets, path: str, deadline: Deadline) -> Any:
     try:
-        return json.loads(grpc.call(path, "Status", deadline, _VERBOSE).mapping(2).get("config", ""))
+        return json.loads(sockets.call(path, "Status", deadline, _VERBOSE).mapping(2).get("config", ""))
     except (ValueError, RecursionError):
         return None
 

@@ -18,6 +18,10 @@ class NoSocket(NoAnswer):
     """Nothing is at the path."""
 
 
+class NotAsked(NoAnswer):
+    """The node has nothing to ask with, which says nothing about the peer."""
+
+
 class Deadline:
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
@@ -41,7 +45,7 @@ class Connection:
             self._socket.connect(self._path)
         except (OSError, ValueError) as error:
             self._socket.close()
-            raise _explain(error) from None
+            raise explain(error) from None
         return self
 
     def __exit__(self, *_exception: object) -> None:
@@ -52,7 +56,7 @@ class Connection:
             self._arm()
             self._socket.sendall(data)
         except OSError as error:
-            raise _explain(error) from None
+            raise explain(error) from None
 
     def read(self, size: int) -> bytes:
         while len(self._buffer) < size:
@@ -72,7 +76,7 @@ class Connection:
             self._arm()
             data = self._socket.recv(1 << 16)
         except OSError as error:
-            raise _explain(error) from None
+            raise explain(error) from None
         self._received += len(data)
         if self._received > MAX_ANSWER_BYTES:
             raise NoAnswer(f"its answer is larger than the limit of {MAX_ANSWER_BYTES} bytes")
@@ -86,7 +90,7 @@ class Connection:
         self._socket.settimeout(left)
 
 
-def _explain(error: Exception) -> NoAnswer:
+def explain(error: Exception) -> NoAnswer:
     if isinstance(error, (FileNotFoundError, NotADirectoryError)):
         return NoSocket("the socket does not exist")
     if isinstance(error, PermissionError):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import base64
 import re
 
-_KEPT = frozenset(
+KEPT = frozenset(
     """
     apiVersion kind name namespace current-context cluster user server insecure-skip-tls-verify
     certificate-authority client-certificate client-key tokenFile image path mountPath subPath type
@@ -81,7 +81,7 @@ def _plain(key: str, word: str) -> str:
         return word
     if word[0] in "\"'@`%":  # Each is a mistake in this place.
         return word[0] + "x"
-    return word if key.lower() in _KEPT and "@" not in word else "0" if _is_number(word) else _shown(key, word)
+    return word if key.lower() in KEPT and "@" not in word else "0" if _is_number(word) else _shown(key, word)
 
 
 def _is_number(word: str) -> bool:
@@ -106,7 +106,7 @@ def _continued(key: str, lines: str, is_block: bool) -> str:
 def _shown(key: str, value: str) -> str:
     if not value:
         return value
-    if key.lower() in _KEPT and "\n" not in value:
+    if key.lower() in KEPT and "\n" not in value:
         return re.sub(r"(?<=://).*@", "", value)
     breaks = "\n " * value.count("\n")
     if key in _CERTIFICATE_DATA:

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import tempfile
 from abc import abstractmethod
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, Iterator
 
 from .._core.errors import Unreadable
+from .._core.process import Output, run
 from .files import MAX_FILE_BYTES, Files
 from .summary import summarise
 
 
 class Source(Files):
+    # False for a node that this process does not run on, and so must not wait for or send packets in the name of.
+    is_here = True
+
     @property
     def is_live(self) -> bool:
-        """Whether this is the system that we run on, so that its programs may be run."""
+        """Whether this is the root of a system that is running, so that its programs may be run."""
         return False
+
+    @property
+    def in_chroot(self) -> bool:
+        """Only for a live one."""
+        with suppress(OSError):
+            return not os.path.samefile("/", "/proc/1/root")
+        return False
+
+    def run(self, *argv: str, timeout: float = 10) -> Output:
+        """Only for a live one. Raises Undecidable when the program is missing or does not end in time."""
+        return run(*argv, timeout=timeout)
 
     @abstractmethod
     def stream(self, real: str) -> BinaryIO:

@@ -36,8 +36,9 @@ class Evidence:
     crashes: tuple[Crash, ...] = ()
 
 
-def kubelet_journal(since: int) -> tuple[str, ...]:
-    return tuple(line.text for line in journal("kubelet.service", 4000) if line.time >= since and line.pid != 1)
+def kubelet_journal(files: Source, since: int) -> tuple[str, ...]:
+    lines = journal("kubelet.service", 4000, files.run)
+    return tuple(line.text for line in lines if line.time >= since and line.pid != 1)
 
 
 def crashed_pods(files: Source, since: int) -> tuple[Crash, ...]:

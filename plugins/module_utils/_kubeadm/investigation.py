@@ -32,7 +32,7 @@ def investigate(
         runtime = pool.submit(_ask_runtime, sockets) if asks_runtime else None
         api = endpoint and pool.submit(endpoints.reach, endpoint, endpoints.API_PORT, endpoints.CLUSTER_INFO)
         images = registry and pool.submit(endpoints.reach, registry, endpoints.REGISTRY_PORT, "/v2/")
-        journal = kubelet_journal(since) if files.is_live and phase in KUBELET_PHASES else ()
+        journal = kubelet_journal(files, since) if files.is_live and phase in KUBELET_PHASES else ()
     server = api.result() if api else None
     return replace(
         seen,

@@ -49,7 +49,7 @@ def _unguarded(files: Source, booted: bool) -> LastRun | None:
     """Without the guard there is still kubeadm's own output, if it gave up by itself."""
     outputs = {CLOUD_INIT_OUTPUT: tail(files, CLOUD_INIT_OUTPUT)}
     if booted and files.exists(KUBEADM_UNIT_PATH):
-        outputs[KUBEADM_UNIT_PATH] = [text for _, _, text in reversed(entries("kubeadm.service", 600))]
+        outputs[KUBEADM_UNIT_PATH] = [text for _, _, text in reversed(entries("kubeadm.service", 600, files.run))]
     for path, lines in outputs.items():
         starts = [at for at, line in enumerate(lines) if _KUBEADM_BEGAN.match(line)]
         lines = lines[starts[-1] if starts else 0 :]
@@ -71,7 +71,7 @@ def _diagnose(files: Source, booted: bool, progress: Progress, status: record.St
             status.command,
             progress,
             status.timed_out,
-            kubelet_journal=kubelet_journal(status.started) if booted and kubelet_ran else (),
+            kubelet_journal=kubelet_journal(files, status.started) if booted and kubelet_ran else (),
             crashes=crashed_pods(files, status.started) if kubelet_ran else (),
         )
     )

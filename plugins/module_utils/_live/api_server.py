@@ -84,28 +84,34 @@ class Request:
             self.answer["proxy"] = proxy.rpartition("@")[2].rpartition("://")[2].partition("/")[0]
             if self._proxy.scheme != "http":
                 raise Undecidable("the kubelet's proxy is not a plain HTTP proxy")
-        self._tls = tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        tls.verify_flags |= _PARTIAL_CHAIN
-        tls.hostname_checks_common_name = False
-        if str(values.get("insecure-skip-tls-verify")).lower() == "true":
-            tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-        elif authority := config.pem("certificate-authority"):
-            tls.load_verify_locations(cadata=authority.decode("ascii", "ignore"))
-        else:
-            tls.load_default_certs()
+        self._trust(config)
         self._token = str(values.get("token") or config.named_file("tokenFile").decode()).strip()
         if not re.fullmatch(r"[!-~]*", self._token):
             raise Undecidable("the kubeconfig's token is not one word")
         has_plugin = values.get("exec") is not None or values.get("auth-provider") is not None
         self.answer["credentials"] = "token" if self._token else "plugin" if has_plugin else "none"
         if certificate := config.pem("client-certificate"):
-            self._use_certificate(certificate, config.pem("client-key"))
+            self._use_key(certificate, config)
+            self._note_owner(certificate)
 
-    def _use_certificate(self, certificate: bytes, key: bytes) -> None:
+    def _trust(self, config: Kubeconfig) -> None:
+        self._tls = tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        tls.verify_flags |= _PARTIAL_CHAIN
+        tls.hostname_checks_common_name = False
+        if str(config.values.get("insecure-skip-tls-verify")).lower() == "true":
+            tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+        elif authority := config.pem("certificate-authority"):
+            tls.load_verify_locations(cadata=authority.decode("ascii", "ignore"))
+        else:
+            tls.load_default_certs()
+
+    def _use_key(self, certificate: bytes, config: Kubeconfig) -> None:
         # The library takes only a path, and the key must not be written to a disk.
         with open(os.memfd_create("kubelet"), "wb", buffering=0) as memory:
-            memory.write(certificate + b"\n" + key)
+            memory.write(certificate + b"\n" + config.pem("client-key"))
             self._tls.load_cert_chain(f"/proc/self/fd/{memory.fileno()}", password="")
+
+    def _note_owner(self, certificate: bytes) -> None:
         self.answer["credentials"] = "certificate"
         der = base64.b64decode(certificate.partition(b"-----BEGIN CERTIFICATE-----")[2].partition(b"-----")[0])
         if named := re.search(rb"\x55\x04\x03[\x0c\x13]\x81?(.)(system:node:.*)", der, re.DOTALL):

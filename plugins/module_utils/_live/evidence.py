@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import socket
 import threading
@@ -11,15 +10,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Callable, Mapping, TypedDict
 
 from .._core.errors import NodereadyError
-from .._cri.transport import Deadline
-from .._fs.disk import DiskFiles
+from .._cri.transport import Deadline, NotAsked
 from .._host.daemons import Known
 from .._host.kubelet_settings import flags_of, guess_setting
-from .._host.proc import read_proc
 from .._logs.lines import Line, bounded, read_entries
 from .._secrets.log_line import mask_log_line
-from . import host, http, runtime
+from . import host, runtime
 from .service import Service
+from .system import System
 
 if TYPE_CHECKING:
     from .api_server import ApiAnswer, Request
@@ -28,7 +26,7 @@ ANSWER_SECONDS = 3
 # A daemon that refuses its settings is alive for a moment first.
 SETTLE_SECONDS = 5
 _USUAL_ENTRIES, _ENTRIES_AFTER_A_CRASH = 400, 4000
-_DOCKERSHIM = "/var/run/dockershim.sock"
+DOCKERSHIM = "/var/run/dockershim.sock"
 
 
 class Healthz(TypedDict):
@@ -54,29 +52,29 @@ class Evidence(TypedDict, total=False):
     api: ApiAnswer
 
 
-def wait_for_young(services: Mapping[str, Service]) -> bool:
+def wait_for_young(system: System, services: Mapping[str, Service]) -> bool:
     """Until each daemon that has just started has lived for a while, or has exited. False if there was none."""
     young = [each for each in services.values() if each["pid"] and time.time() - each["started"] < SETTLE_SECONDS]
     deadline = Deadline(SETTLE_SECONDS)
     for each in young:
-        while deadline.left and time.time() - each["started"] < SETTLE_SECONDS and _state(each["pid"]):
+        while deadline.left and time.time() - each["started"] < SETTLE_SECONDS and _state(system, each["pid"]):
             time.sleep(0.05)
     return bool(young)
 
 
-def _state(pid: int) -> str:
-    return read_proc(f"/proc/{pid}/stat").rpartition(")")[2][1:2]
+def _state(system: System, pid: int) -> str:
+    return system.read(f"/proc/{pid}/stat").rpartition(")")[2][1:2]
 
 
 class Gathering:
-    def __init__(self, booted_at: float, asks_api_server: bool) -> None:
-        self._files, self._asks_api_server = DiskFiles("/"), asks_api_server
+    def __init__(self, system: System, booted_at: float, asks_api_server: bool) -> None:
+        self._system, self._files, self._asks_api_server = system, system.files, asks_api_server
         self._threads: list[tuple[threading.Thread, Deadline]] = []
         self._request: Request | None = None
         self._logs_asked_for: set[str] = set()
         self._found = Evidence(booted_at=booted_at, logs={}, stopped=[], plugin_errors={}, cri={})
-        self._found.update({"host_name": socket.gethostname(), "load": os.getloadavg()[0] / (os.cpu_count() or 1)})
-        self._begin(lambda: self._found.update({"addresses": host.addresses(), "mounts": host.mounts()}))
+        self._found.update({"host_name": system.read("/proc/sys/kernel/hostname").strip(), "load": system.load()})
+        self._begin(lambda: self._found.update({"addresses": host.addresses(system), "mounts": host.mounts(system)}))
 
     def _begin(self, work: Callable[[], object]) -> None:
         thread = threading.Thread(target=work, daemon=True)
@@ -89,19 +87,19 @@ class Gathering:
             return
         flags = flags_of(service["argv"])
         self._begin(lambda: self._ask_healthz(flags))
-        with suppress(OSError):
-            self._found["pods"] = os.listdir(posixpath.join(flags.get("root-dir") or "/var/lib/kubelet", "pods"))
-        if self._files.exists(_DOCKERSHIM) and flags.get("container-runtime") != "remote":
-            self._ask_cri(unit, _DOCKERSHIM)
+        with suppress(NodereadyError):
+            folder = posixpath.join(flags.get("root-dir") or "/var/lib/kubelet", "pods")
+            if self._files.is_dir(folder):
+                self._found["pods"] = self._files.listdir(folder)
+        if self._files.exists(DOCKERSHIM) and flags.get("container-runtime") != "remote":
+            self._ask_cri(unit, DOCKERSHIM)
         kubeconfig = flags.get("kubeconfig") or next(filter(self._files.exists, known.kubeconfigs), None)
-        variables = read_proc(f"/proc/{service['pid']}/environ").split("\0")[:-1]
+        variables = self._system.read(f"/proc/{service['pid']}/environ").split("\0")[:-1]
         if self._asks_api_server and kubeconfig and variables:
-            from .api_server import Request  # With ssl, which a node that has not joined has no use for.
-
             name = (flags.get("hostname-override") or self._found["host_name"]).strip().lower()
             path = posixpath.join(f"/proc/{service['pid']}/cwd", kubeconfig)
             environment = {name: value for name, _, value in (each.partition("=") for each in variables)}
-            self._request = Request(self._files, path, environment, name, ANSWER_SECONDS)
+            self._request = self._system.api_request(path, environment, name, ANSWER_SECONDS)
             self._begin(self._request.run)
 
     def of_runtime(self, unit: str, service: Service, known: Known, path: str) -> None:
@@ -112,7 +110,7 @@ class Gathering:
         if state == "ready" and known.protocol == "cri":
             self._ask_cri(unit, path)
         elif state == "cri_disabled":
-            self._found["plugin_errors"][unit] = runtime.plugin_errors(path, Deadline(ANSWER_SECONDS))
+            self._found["plugin_errors"][unit] = runtime.plugin_errors(self._system, path, Deadline(ANSWER_SECONDS))
 
     def finish(self) -> Evidence:
         for thread, deadline in self._threads:
@@ -127,19 +125,20 @@ class Gathering:
         if unit in self._logs_asked_for:
             return
         self._logs_asked_for.add(unit)
-        if service["pid"] and _state(service["pid"]) in ("T", "t"):
+        if service["pid"] and _state(self._system, service["pid"]) in ("T", "t"):
             self._found["stopped"].append(unit)
-        is_calm = service["pid"] and not (service["restarts"] and time.time() - service["started"] < 600)
+        is_calm = service["pid"] and not (service["restarts"] and self._system.now() - service["started"] < 600)
         limit = _USUAL_ENTRIES if is_calm else _ENTRIES_AFTER_A_CRASH
 
         def read() -> None:
             with suppress(NodereadyError):
-                self._found["logs"][unit] = bounded(read_entries(unit, limit))
+                self._found["logs"][unit] = bounded(read_entries(unit, limit, self._files.run))
 
         self._begin(read)
 
     def _ask_cri(self, unit: str, path: str) -> None:
-        self._begin(lambda: self._found["cri"].update({unit: runtime.ask(path, self._files, Deadline(ANSWER_SECONDS))}))
+        deadline = Deadline(ANSWER_SECONDS)
+        self._begin(lambda: self._found["cri"].update({unit: runtime.ask(self._system, path, deadline)}))
 
     def _ask_healthz(self, flags: Mapping[str, str]) -> None:
         port, bound = "10248", "127.0.0.1"
@@ -152,13 +151,14 @@ class Gathering:
             )
         bound = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
         # Only an address of this node is asked, whatever a file says by now.
-        if port == "0" or not (bound.startswith("127.") or bound in host.addresses()):
+        if port == "0" or not (bound.startswith("127.") or bound in host.addresses(self._system)):
             return
         self._found["healthz"] = answer = Healthz(address=f"{bound}:{port}", status=0, text="no answer in time")
         try:
-            with socket.create_connection((bound, int(port)), ANSWER_SECONDS) as connection:
-                status, body = http.get(connection, "/healthz")
+            status, body = self._system.get(bound, int(port), "/healthz", ANSWER_SECONDS)
             answer.update({"status": status, "text": mask_log_line(" ".join(body.decode("latin-1").split()), 600)})
+        except NotAsked:
+            del self._found["healthz"]
         except socket.timeout:
             return
         except (NodereadyError, OSError, ValueError, OverflowError) as error:

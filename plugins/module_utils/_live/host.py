@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 import socket
 from contextlib import suppress
 from typing import NamedTuple
 
-from .._host.proc import read_proc
+from .system import System
 
 # Asking a network file system could hang.
 _LOCAL = re.compile(r"ext\d|xfs|btrfs|zfs|f2fs|tmpfs|overlay|erofs|squashfs")
@@ -27,22 +26,18 @@ class Mount(NamedTuple):
     free_inodes: int = 0
 
 
-def mounts() -> list[Mount]:
-    rows = [line.split(" ") for line in read_proc("/proc/mounts").split("\n") if line]
+def mounts(system: System) -> list[Mount]:
+    rows = [line.split(" ") for line in system.read("/proc/mounts").split("\n") if line]
     latest = {re.sub(r"\\(\d{3})", lambda code: chr(int(code[1], 8)), row[1]): row for row in rows}
     found = []
     for point in [point for point in latest if not _NOT_THE_HOSTS.match(point)][:_MAX_MOUNTS]:
-        if not _LOCAL.fullmatch(latest[point][2]):
-            found.append(Mount(point, "ro" in latest[point][3].split(",")))
-            continue
         with suppress(OSError):
-            usage = os.statvfs(point)
-            sizes = (usage.f_blocks * usage.f_frsize, usage.f_bavail * usage.f_frsize, usage.f_files, usage.f_favail)
-            found.append(Mount(point, bool(usage.f_flag & os.ST_RDONLY), *sizes))
+            sizes = system.usage(point) if _LOCAL.fullmatch(latest[point][2]) else ()
+            found.append(Mount(point, "ro" in latest[point][3].split(","), *sizes))
     return found
 
 
-def addresses() -> list[str]:
-    four = re.findall(r"-- (\S+)\n(?: +/\d+ .*\n)*? +/32 host LOCAL", read_proc("/proc/net/fib_trie"))
-    six = re.findall(r"^[0-9a-f]{32}", read_proc("/proc/net/if_inet6"), re.MULTILINE)
+def addresses(system: System) -> list[str]:
+    four = re.findall(r"-- (\S+)\n(?: +/\d+ .*\n)*? +/32 host LOCAL", system.read("/proc/net/fib_trie"))
+    six = re.findall(r"^[0-9a-f]{32}", system.read("/proc/net/if_inet6"), re.MULTILINE)
     return [*dict.fromkeys(four), *(socket.inet_ntop(socket.AF_INET6, bytes.fromhex(each)) for each in six)]

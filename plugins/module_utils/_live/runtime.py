@@ -11,9 +11,9 @@ from typing import NamedTuple, TypedDict
 from .._cri import grpc
 from .._cri.protobuf import Message, encode
 from .._cri.transport import Deadline, NoAnswer
-from .._fs.source import Source
 from .._logs.lines import Line, container_log
 from .._secrets.log_line import mask_log_line
+from .system import System
 
 _MAX_NAMES, _MAX_STATIC_PODS = 2000, 32
 _CONTAINER_STATES = {0: "created", 1: "running", 2: "exited"}
@@ -51,11 +51,11 @@ class Cri(TypedDict, total=False):
     containers: list[Container]  # of static pods
 
 
-def ask(socket: str, files: Source, deadline: Deadline) -> Cri:
+def ask(system: System, socket: str, deadline: Deadline) -> Cri:
     found = Cri()
     try:
-        found["conditions"] = _conditions(socket, deadline)
-        images = grpc.call(socket, "ListImages", deadline, service="ImageService").messages(1)
+        found["conditions"] = _conditions(system, socket, deadline)
+        images = system.sockets.call(socket, "ListImages", deadline, service="ImageService").messages(1)
         found["images"] = [name for each in images for name in (*each.texts(2), *each.texts(3))][:_MAX_NAMES]
         found["sandboxes"] = sandboxes = [
             Sandbox(
@@ -65,27 +65,29 @@ def ask(socket: str, files: Source, deadline: Deadline) -> Cri:
                 each.number(4) / 1e9,
                 each.mapping(6).get("kubernetes.io/config.source") == "file",
             )
-            for each in grpc.call(socket, "ListPodSandbox", deadline).messages(1)[:_MAX_NAMES]
+            for each in system.sockets.call(socket, "ListPodSandbox", deadline).messages(1)[:_MAX_NAMES]
             for pod in each.messages(2)
         ]
         static = list(dict.fromkeys(each.uid for each in sandboxes if each.static))[:_MAX_STATIC_PODS]
-        found["containers"] = [each for uid in static for each in _containers(socket, uid, files, deadline)]
+        found["containers"] = [each for uid in static for each in _containers(system, socket, uid, deadline)]
     except NoAnswer as error:
         found["error"] = mask_log_line(str(error))
     return found
 
 
-def plugin_errors(socket: str, deadline: Deadline) -> dict[str, str]:
+def plugin_errors(system: System, socket: str, deadline: Deadline) -> dict[str, str]:
     """containerd keeps these for as long as it runs, while its journal may have lost them."""
     with suppress(NoAnswer):
-        plugins = grpc.call_service(socket, _INTROSPECTION, "Plugins", deadline).messages(1)
+        plugins = grpc.call_service(socket, _INTROSPECTION, "Plugins", deadline, via=system.sockets.exchange).messages(
+            1
+        )
         errors = {f"{each.text(1)}.{each.text(2)}": error.text(2) for each in plugins for error in each.messages(7)}
         return {name: mask_log_line(text, 1000) for name, text in errors.items()}
     return {}
 
 
-def _conditions(socket: str, deadline: Deadline) -> dict[str, str]:
-    reply = grpc.call(socket, "Status", deadline, encode({1: 1}))
+def _conditions(system: System, socket: str, deadline: Deadline) -> dict[str, str]:
+    reply = system.sockets.call(socket, "Status", deadline, encode({1: 1}))
     found = {
         each.text(1): "" if each.number(2) else each.text(4) or each.text(3) or "no reason given"
         for status in reply.messages(1)
@@ -97,14 +99,14 @@ def _conditions(socket: str, deadline: Deadline) -> dict[str, str]:
     return {name: mask_log_line(text, 1000) for name, text in found.items()}
 
 
-def _containers(socket: str, uid: str, files: Source, deadline: Deadline) -> list[Container]:
+def _containers(system: System, socket: str, uid: str, deadline: Deadline) -> list[Container]:
     of_pod = encode({1: {4: {1: "io.kubernetes.pod.uid", 2: uid}}})
     found = []
-    for each in grpc.call(socket, "ListContainers", deadline, of_pod).messages(1)[:16]:
+    for each in system.sockets.call(socket, "ListContainers", deadline, of_pod).messages(1)[:16]:
         state, end, about = _CONTAINER_STATES.get(each.number(6), "unknown"), Message(b""), each.message(3)
         if state == "exited":
             with suppress(NoAnswer):  # The kubelet may just have removed it.
-                end = grpc.call(socket, "ContainerStatus", deadline, encode({1: each.text(1)})).message(1)
+                end = system.sockets.call(socket, "ContainerStatus", deadline, encode({1: each.text(1)})).message(1)
         found.append(
             Container(
                 uid=uid,
@@ -116,7 +118,7 @@ def _containers(socket: str, uid: str, files: Source, deadline: Deadline) -> lis
                 exit_code=end.number(7) & 0xFF,
                 reason=mask_log_line(f"{end.text(10)} {end.text(11)}".strip(), 1000),
                 log_path=end.text(15),
-                log=container_log(files, end.text(15)) if end.text(15) else [],
+                log=container_log(system.files, end.text(15)) if end.text(15) else [],
             )
         )
     return found

@@ -6,7 +6,7 @@ import re
 from typing import Iterable, NamedTuple
 
 from .._core.errors import Undecidable
-from .._core.process import run
+from .._core.process import Run, run
 from .._fs.source import Source
 from .._secrets.log_line import mask_log_line
 from .tail import tail
@@ -35,20 +35,20 @@ class Line(NamedTuple):
     text: str
 
 
-def journal(unit: str, limit: int = 600) -> list[Line]:
+def journal(unit: str, limit: int = 600, run: Run = run) -> list[Line]:
     """Oldest first."""
-    return bounded(entries(unit, limit))
+    return bounded(entries(unit, limit, run))
 
 
-def entries(unit: str, limit: int) -> list[tuple[float, int, str]]:
+def entries(unit: str, limit: int, run: Run = run) -> list[tuple[float, int, str]]:
     """The last ones of this boot, newest first and not masked. The journal's size does not matter."""
     try:
-        return read_entries(unit, limit)
+        return read_entries(unit, limit, run)
     except Undecidable:
         return []
 
 
-def read_entries(unit: str, limit: int) -> list[tuple[float, int, str]]:
+def read_entries(unit: str, limit: int, run: Run = run) -> list[tuple[float, int, str]]:
     """Raises Undecidable when the journal does not answer in time."""
     which = ("--boot", f"--unit={unit}", f"--lines={limit}", "--reverse", "--all")
     return entries_in(run("journalctl", *which, "--output=short-unix", "--quiet", timeout=JOURNAL_SECONDS).stdout)

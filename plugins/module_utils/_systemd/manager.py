@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from typing import Iterable
 
 from .._core.errors import NodereadyError, Undecidable
-from .._core.process import run
+from .._core.process import Run, run
 from .._fs.source import Source
 
 
 def is_running(disk: Source) -> bool:
     """False for any root but /, and in a chroot, whose /run may be the build host's."""
-    if not disk.is_live or not os.path.isdir("/run/systemd/system"):
-        return False
-    try:
-        return os.path.samefile("/", "/proc/1/root")
-    except OSError:
-        return True
+    return disk.is_live and disk.is_dir("/run/systemd/system") and not disk.in_chroot
 
 
-def show(units: Iterable[str], *properties: str) -> list[dict[str, str]]:
+def show(units: Iterable[str], *properties: str, run: Run = run) -> list[dict[str, str]]:
     """The properties of each unit, in the order asked."""
     names = list(units)
     if not names:

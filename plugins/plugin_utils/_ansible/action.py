@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -14,7 +15,9 @@ from ...module_utils._core.wire import pack, unpack
 from .._input.arguments import require_root, with_trimmed_lists
 from .._report.text import printable
 from .._session.session import Session
-from .internals import quiet_connection, temporary_files
+from .._shell.collector import ShellCollector
+from .internals import quiet_connection, run_script, temporary_files
+from .without_python import NEED_NO_PYTHON, found_no_python, refusal
 
 
 class NodeAction(ActionBase):
@@ -28,7 +31,8 @@ class NodeAction(ActionBase):
         super().run(tmp, task_vars)
         self.task_vars = task_vars or {}
         self._discovered: dict[str, Any] = {}
-        name = type(self).__module__.rpartition(".")[2]
+        self._through_sh: ShellCollector | None = None
+        self._name = name = type(self).__module__.rpartition(".")[2]
         try:
             arguments = self.completed(self._validated())
             session = Session(self._transport, name, arguments, bool(self._task.check_mode), bool(self._task.diff))
@@ -52,10 +56,14 @@ class NodeAction(ActionBase):
         return arguments
 
     def _transport(self, module: str, request: dict[str, Any]) -> dict[str, Any]:
-        with quiet_connection(self):
-            result = self._execute_module(
-                f"nodeready.k8s.{module}", {"request": pack(request)}, task_vars=self.task_vars
-            )
+        if self._through_sh:
+            return self._through_sh(request)
+        result = self._run_module(module, request)
+        if result is None:
+            if self._name not in NEED_NO_PYTHON:
+                raise refusal(self._name)
+            self._through_sh = ShellCollector(self._run_script)
+            return self._through_sh(request)
         # Passing the interpreter on spares later tasks its discovery.
         self._discovered |= result.get("ansible_facts") or {}
         if "reply" not in result:
@@ -63,3 +71,30 @@ class NodeAction(ActionBase):
             errors = str(result.get("module_stderr") or "").strip().splitlines()[-1:]
             raise NodereadyError(" ".join([str(result.get("msg") or "the module failed on the node."), *errors]))
         return unpack(result["reply"])
+
+    def _run_module(self, module: str, request: dict[str, Any]) -> dict[str, Any] | None:
+        """None when the node has no Python."""
+        try:
+            with quiet_connection(self):
+                result: dict[str, Any] = self._execute_module(
+                    f"nodeready.k8s.{module}", {"request": pack(request)}, task_vars=self.task_vars
+                )
+        except AnsibleConnectionFailure as error:
+            # With pipelining, the node may give up on the missing interpreter while ssh still sends the module.
+            if "could not be sent" in str(error) and (self._name in NEED_NO_PYTHON or not self._has_python()):
+                return None
+            raise
+        return None if found_no_python(result) else result
+
+    def _has_python(self) -> bool:
+        return "python" in self._run_script("command -v python3 /usr/libexec/platform-python; exit 0\n")
+
+    def _run_script(self, script: str) -> str:
+        with quiet_connection(self):
+            result = run_script(self, script)
+        if result["rc"]:
+            errors = str(result["stderr"]).strip().splitlines()[-1:]
+            raise NodereadyError(
+                " ".join([f"the node has no Python, and sh ended with status {result['rc']}.", *errors])
+            )
+        return str(result["stdout"])

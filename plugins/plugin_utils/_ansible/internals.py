@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import posixpath
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -85,6 +87,19 @@ def temporary_files(action: ActionBase) -> Iterator[None]:
         yield
     finally:
         remove(action._connection._shell.tmpdir)
+
+
+def run_script(action: ActionBase, script: str) -> Mapping[str, Any]:
+    """As the `raw` module runs a command, with become. The script is no argument, which -vvv and sudo would log."""
+    purpose = "audit a node without Python"
+    execute, connection = _reach(action, "_low_level_execute_command", purpose), _reach(action, "_connection", purpose)
+    become = connection.become
+    if connection.has_pipelining and not (become and (become.require_tty or become.name == "su")):
+        return dict(execute("/bin/sh -s", in_data=script.encode("utf-8", "surrogateescape")))
+    folder = _reach(connection, "_shell.tmpdir", purpose) or _reach(action, "_make_tmp_path", purpose)()
+    path = _reach(action, "_transfer_data", purpose)(posixpath.join(folder, "collect.sh"), script)
+    _reach(action, "_fixup_perms2", purpose)((folder, path))
+    return dict(execute(f"/bin/sh {shlex.quote(path)}"))
 
 
 def abandon_temporary_files(action: ActionBase) -> None:

@@ -16,12 +16,12 @@ from ...module_utils._cri.probe import DISABLED_DETAIL
 _FOLDER = Path(__file__).with_name("shell")
 
 
-def _source(name: str) -> str:
-    text = re.sub(r"(?m)^ *(##|# shellcheck) .*\n", "", (_FOLDER / name).read_text(encoding="utf-8"))
-    return re.sub(r"(?m)^\. \./(\w+\.sh)\n", lambda found: _source(found[1]), text)
+def _source(path: Path) -> str:
+    text = re.sub(r"(?m)^ *(##|# shellcheck) .*\n", "", path.read_text(encoding="utf-8"))
+    return re.sub(r"(?m)^\. \./(\w+\.sh)\n", lambda found: _source(path.with_name(found[1])), text)
 
 
-def render(name: str, words: Mapping[str, str], code: Mapping[str, str] | None = None) -> str:
+def render(name: str, words: Mapping[str, str], code: Mapping[str, str] | None = None, folder: Path = _FOLDER) -> str:
     """Each of `words` is quoted, and so stays text. `code` goes in as it is."""
     values = {"cri_disabled": DISABLED_DETAIL, **(code or {}), **{key: quote(word) for key, word in words.items()}}
-    return re.sub(r"@([a-z_]+)@", lambda found: values[found[1]], _source(name))
+    return re.sub(r"@([a-z_]+)@", lambda found: values[found[1]], _source(folder / name))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from ....module_utils._core.errors import NodereadyError
+from ....module_utils._cri.probe import NOT_ASKED
 from ....module_utils._live.evidence import SETTLE_SECONDS
 from ....module_utils._logs.words import plain
 from ..base.daemon import Daemon
@@ -118,7 +119,7 @@ def _by_answer(daemon: Daemon, running: Running, age: float, seen: Observed | No
     if seen and (excuse := seen.excuse(answer["detail"])):
         return DaemonState("unsure", f"gave no answer in time, but {excuse}")
     is_changing = running.state == "deactivating" or age < STARTING_SECONDS
-    if is_changing or "permission denied" in answer["detail"]:
+    if is_changing or answer["state"] == NOT_ASKED or "permission denied" in answer["detail"]:
         return DaemonState("unsure", f"is {running.state}, but gave no answer: {answer['detail']}")
     return DaemonState("hangs", f"hangs: {answer['detail']}", seen.said(daemon, "") if seen else None)
 

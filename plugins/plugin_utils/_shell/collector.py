@@ -1,0 +1,70 @@
+"""Stands in for the `_collect` module: runs the collector over what sh has brought, and fetches what that lacked."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ...module_utils._collect.collector import collect_from
+from ...module_utils._collect.live import Live, observe
+from ...module_utils._collect.probes import LIVE, PROBES, Context, Probe
+from ...module_utils._core import wire
+from ...module_utils._core.errors import NodereadyError
+from .answers import Answers, Call
+from .script import first_calls, script
+from .system import ShellSystem
+
+_MAX_ROUND_TRIPS = 24
+
+
+class ShellCollector:
+    """For one task. `run` takes a script, and gives what it printed on the node."""
+
+    def __init__(self, run: Callable[[str], str]) -> None:
+        self._run = run
+        self._answers = Answers()
+        self._round_trips = 0
+
+    def __call__(self, request: dict[str, Any]) -> dict[str, Any]:
+        """The first reply may be `provisional`: what the checks then miss is fetched with what the collector missed."""
+        return wire.unpack(wire.answer(self._collect, wire.pack(request)))
+
+    def _collect(self, request: dict[str, Any]) -> dict[str, Any]:
+        answers, is_first = self._answers, not self._round_trips
+        if is_first:
+            self._ask(request["root"], first_calls(request))
+        elif answers.pending:
+            self._ask(request["root"], [*sorted(answers.pending), *_fetching(request["fetch"])])
+        while True:
+            system = ShellSystem(answers)
+            reply = collect_from(system.files, request, _probes(system))
+            if not answers.pending:
+                return reply
+            self._ask(request["root"], [*sorted(answers.pending), *_fetching(request["fetch"])])
+
+    def _ask(self, root: str, wanted: Iterable[Call]) -> None:
+        answers, mark = self._answers, secrets.token_hex(16)
+        self._round_trips += 1
+        if self._round_trips > _MAX_ROUND_TRIPS:
+            raise NodereadyError(f"the configuration names further files more than {_MAX_ROUND_TRIPS} levels deep")
+        calls = [call for call in dict.fromkeys(wanted) if call not in answers.made]
+        answers.take(self._run(script(root, mark, calls)), mark)
+        if ("no_root",) in answers.told:
+            raise NodereadyError(f"root {root!r} is not a directory")
+        answers.made.update(calls)
+        answers.pending.clear()
+
+
+def _probes(system: ShellSystem) -> list[Probe[Any]]:
+    def live(context: Context) -> Live | None:
+        if not context.booted:
+            return LIVE.observe(context)
+        return observe(context.units, context.daemons, context.options, system)
+
+    return [Probe(LIVE.name, live) if probe is LIVE else probe for probe in PROBES]
+
+
+def _fetching(pairs: Iterable[tuple[str, str]]) -> list[Call]:
+    """Whatever a file that the checks asked for names is likely to be asked for next."""
+    return [("read_and_follow" if operation == "read" else f"want_{operation}", path) for operation, path in pairs]
