@@ -12,6 +12,7 @@ _TYPES = (
     "pkg/config/workloads.go",
     "internal/config/nri/nri.go",
     "internal/config/capabilities/capabilities_linux.go",
+    "internal/config/capabilities/capabilities.go",
 )
 _ADDED_BY_THE_LIBRARY = {"help": "bool", "h": "=help", "version": "bool", "v": "=version"}
 

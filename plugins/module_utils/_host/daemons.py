@@ -77,6 +77,7 @@ RUNTIMES = tuple(name for name, known in DAEMONS.items() if known.socket and not
 # What a runtime calls.
 HELPERS = (
     Known(("runc",), (), ("runc",), stamps=(_STAMP % "v?1",)),
+    Known(("kubeadm",), (), ("kubeadm", "kubernetes-kubeadm"), stamps=(KUBERNETES_STAMP,)),
     Known(("crun",), (), ("crun",)),
     Known(("conmon",), (), ("conmon",)),
     DAEMONS["containerd"]._replace(programs=("containerd-shim-runc-v2",)),

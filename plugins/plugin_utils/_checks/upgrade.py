@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.findings import Finding, Rule, Unknown
+from ...module_utils._core.version import parse_version
+from .._components.live.observed import observed
 from .._components.node import Node
 
 DRIVER_CHANGES = Rule(
@@ -16,13 +18,36 @@ DRIVER_CHANGES = Rule(
     "Put both sides on one driver with `cgroup_driver` before the upgrade, or drain the node for it.",
     "drain",
 )
+SKEW = Rule(
+    "versions.upgrade_skew",
+    "warning",
+    "The kubelet that `versions` names would be ahead of the API server, or kubeadm cannot go there in one step.",
+    "Upgrade the control plane first, and go one minor release at a time.",
+    "drain",
+    link="cluster",
+)
 
 
 def judge(now: Node, then: Node) -> Iterator[Finding | Unknown]:
-    try:
-        yield from _drivers(now, then)
-    except NodereadyError as error:
-        yield Unknown("cgroup.upgrade", str(error))
+    for name, check in (("cgroup.upgrade", _drivers), ("versions.upgrade", _skew)):
+        try:
+            yield from check(now, then)
+        except NodereadyError as error:
+            yield Unknown(name, str(error))
+
+
+def _skew(now: Node, then: Node) -> Iterator[Finding]:
+    """A control plane's own API server is upgraded with it."""
+    before, after = now.kubelet.version, then.kubelet.version
+    if not (before and after and now.kubelet.joined) or before[:2] == after[:2]:
+        return
+    if now.provisioner.uses_kubeadm and after.minor - before.minor > 1:
+        yield SKEW.found(f"kubeadm cannot skip a minor release: from {before} it goes to 1.{before.minor + 1} first.")
+    seen = observed(now)
+    server = parse_version(seen.api.get("version", "")) if seen else None
+    is_worker = not now.provisioner.runs_control_plane and all(pod.name != "kube-apiserver" for pod in now.static_pods)
+    if server and after[:2] > server[:2] and is_worker:
+        yield SKEW.found(f"Kubelet {after} would be ahead of its API server, which is {server}.", subject="server")
 
 
 def _drivers(now: Node, then: Node) -> Iterator[Finding]:

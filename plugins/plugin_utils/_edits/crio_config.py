@@ -12,6 +12,7 @@ from .._components.crio.config import setting_name
 from .._components.crio.keys import TABLES, wrong_type
 from .._components.crio.runtime import Crio
 from .._components.node import Node
+from .._components.tables.table import CRIO
 from .._formats.document import dotted
 from .._plan.plan import Plan
 from .wishes import plan_for, unknown_key, wishes_of
@@ -25,6 +26,9 @@ def _require_key(crio: Crio, name: Name, value: Any) -> None:
     if table not in TABLES:
         raise unknown_key(name[1:2], TABLES, "CRI-O")
     if key in TABLES[table]:
+        version, listed = crio.require_version(), ".".join(filter(None, ("crio", table, key)))
+        if listed not in CRIO.at("keys", version) and name not in crio.leaves:
+            raise Refusal(f"settings: CRI-O {version} ignores {key}, which is a setting of other releases")
         return
     for home in (each for each in TABLES if key in TABLES[each]):
         raise Refusal(f"settings: {key} belongs " + (f"under {home}" if home else "at the top"))

@@ -13,7 +13,7 @@ from ....module_utils._fs.snapshot import Snapshot
 from ..._components.base.leaves import value_of
 from ..._components.containerd import edits
 from ..._components.containerd.config import Loader
-from ..._components.containerd.ignored import Stranded, find_look_alikes, find_stranded, find_unknown
+from ..._components.containerd.ignored import Stranded, find_look_alikes, find_stranded, find_unknown, is_lost
 from ..._components.containerd.releases import NEWEST
 from ..._components.containerd.runtime import Containerd
 from ..._components.containerd.schema import has_key
@@ -90,7 +90,7 @@ UNKNOWN_KEY = Rule(
     "containerd.unknown_key",
     "info",
     "This release of containerd does not know a key, and ignores it. It is a warning for a key such as "
-    "`sandbox_image` in the wrong table.",
+    "`sandbox_image` in the wrong table, and for one that an earlier release obeyed, such as `cni.bin_dir`.",
     "Correct or remove the key.",
 )
 
@@ -135,7 +135,7 @@ def configuration(node: Node) -> Iterator[Finding | Unknown]:
     if missing := containerd.loaded.missing:
         message = f"{containerd.loaded.release} reads no further file, because {missing.cause}."
         yield MISSING_FILE.found(message, Origin(missing.path, missing.line))
-    for fault in find_faults(containerd.loaded):
+    for fault in find_faults(containerd.loaded, node):
         if serving or fault.stops_daemon:
             yield _finding(containerd, fault)
 
@@ -172,7 +172,7 @@ def ignored_settings(node: Node) -> Iterator[Finding]:
         message = f"{config.release} does not know the key {_shown(leaf.keys)}."
         is_misplaced = leaf.keys[-1] in _MISSED_WHEN_MISPLACED and has_key(config.release, leaf.keys[-1])
         message += " It stands in the wrong table." if is_misplaced else ""
-        severity = "warning" if is_misplaced else UNKNOWN_KEY.severity
+        severity = "warning" if is_misplaced or is_lost(config, leaf) else UNKNOWN_KEY.severity
         yield UNKNOWN_KEY.found(message, leaf.origin, subject=_shown(leaf.keys), severity=severity)
 
 
@@ -198,7 +198,7 @@ def _shown(keys: tuple[str, ...]) -> str:
 
 
 def _names(stranded: Stranded) -> str:
-    names = [_shown(leaf.keys[2:]) for leaf in stranded.leaves.values()]
+    names = [_shown(leaf.keys[2:] or leaf.keys) for leaf in stranded.leaves.values()]
     more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
     return ", ".join(names[:_NAMES_SHOWN]) + more
 

@@ -11,6 +11,7 @@ from functools import partial
 from ....module_utils._core.origin import Origin
 from ....module_utils._fs.snapshot import Snapshot
 from ..._components.base.leaves import ByteOrderMark, Leaf, tables, under, value_of, write_value
+from ..._components.base.machine import Machine
 from ..._components.containerd import edits
 from ..._components.containerd.config import DEFAULT_HANDLER, LEGACY_DRIVER, Config, Handler, Loader
 from ..._components.containerd.decoding import KIND_NAMES
@@ -18,14 +19,10 @@ from ..._components.containerd.edits import Edit
 from ..._components.containerd.merging import PLUGIN_LISTS, cri_names
 from ..._components.containerd.releases import LINUX_V1, RUNC_V1
 from ..._components.containerd.schema import DRIVER_KEY, GRPC, RUNTIME, SHORT, has_key, long_name
+from ..._components.containerd.validation import of_cri, of_daemon
 from ..._formats.document import dotted
 from ..._formats.go_values import DURATION, LOG_LEVELS
 
-_DURATIONS = {
-    "stream_idle_timeout": (1, 3),
-    "image_pull_progress_timeout": (1, 7),
-    "drain_exec_sync_io_timeout": (1, 7),
-}
 # cmd/containerd/command/main.go.
 _LOGGING = {
     ("debug", "level"): ((1, 3), LOG_LEVELS),
@@ -63,10 +60,14 @@ class Fault:
         return f"{Effect.NO_DAEMON.value} (required_plugins lists the CRI)" if self.required else self.effect.value
 
 
-def find_faults(config: Config) -> list[Fault]:
+def find_faults(config: Config, machine: Machine) -> list[Fault]:
     faults = [*_load_faults(config), *_name_faults(config)]
     if config.is_parsed:
-        faults += _disabled(config) if config.cri_disabled else [*_refusals(config), *_handler_faults(config)]
+        faults += (Fault(Effect.NO_DAEMON, cause, leaf.origin, dotted(leaf.keys)) for leaf, cause in of_daemon(config))
+    if config.is_parsed and config.cri_disabled:
+        faults += _disabled(config)
+    elif config.is_parsed:
+        faults += [*_refusals(config), *(_refused(*each) for each in of_cri(config, machine)), *_handler_faults(config)]
     required = set(value_of(config.leaves, "required_plugins", default=[]))
     if required.isdisjoint(cri_names(config.release, config.merged.version)):
         return faults
@@ -146,16 +147,10 @@ def _refusals(config: Config) -> Iterator[Fault]:
     for keys, handler in () if release.is_2 else legacy:
         if handler and handler.type != LINUX_V1 and value_of(cri, *keys):
             yield _legacy_key(config, ("cri", *keys))
-    for handler in config.handlers.values():
-        key = "privileged_without_host_devices"
-        leaf = handler.leaves.get((f"{key}_all_devices_allowed",))
-        if leaf and leaf.value and has_key(release, leaf.keys[-1]) and not value_of(handler.leaves, key):
-            yield _refused(leaf, f"needs {key} = true")
-    for key, since in _DURATIONS.items():
-        if release.version >= since and value_of(cri, key) and not DURATION.fullmatch(str(cri[(key,)].value)):
-            yield _refused(cri[(key,)], "is not a duration such as 5m0s")
     old, new = cri.get(("cni", "bin_dir")), cri.get(("cni", "bin_dirs"))
-    unmigrated = old and old.value and old.keys[1] == RUNTIME and has_key(release, "bin_dirs")
+    unmigrated = (
+        old and old.value and old.keys[1] == RUNTIME and has_key(release, "bin_dirs") and has_key(release, "bin_dir")
+    )
     if old and unmigrated and new and new.value not in ([], ["/opt/cni/bin"]):
         yield _refused(old, f"is set beside bin_dirs at {new.origin}", "Move the directory into bin_dirs.")
     yield from _registry_refusals(config)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ....module_utils._core.errors import FileProblem
 from ....module_utils._core.findings import Finding, Rule, Unknown
+from ..._components.docker.log_options import log_faults
 from ..._components.docker.options import FLAGS
 from ..._components.docker.runtime import Docker
 from ..._components.node import Node
@@ -25,7 +26,8 @@ BAD_VALUE = Rule(
     "docker.bad_value",
     "error",
     "dockerd does not start with this value: a default runtime that is not defined, an unknown log level, a registry "
-    "mirror that is no plain URL, or with the systemd driver a `cgroup-parent` that is not a slice.",
+    "mirror that is no plain URL, a log option that its driver refuses, or with the systemd driver a `cgroup-parent` "
+    "that is not a slice. With some log options it runs, and can start no container.",
     "Correct the value.",
     "restart",
 )
@@ -75,6 +77,9 @@ def values(node: Node) -> Iterator[Finding]:
         yield BAD_VALUE.found(message, parent.origin, subject="cgroup-parent")
     yield from _log_level(docker)
     yield from _mirrors(docker)
+    for subject, cause, origin, stops_daemon in log_faults(docker):
+        effect = "does not start" if stops_daemon else "can start no container"
+        yield BAD_VALUE.found(f"dockerd {effect}: {cause}.", origin, subject=subject)
 
 
 def _log_level(docker: Docker) -> Iterator[Finding]:

@@ -30,7 +30,7 @@ def releases(node: Node) -> Iterator[Unknown]:
         oldest, newest = daemon.known_releases
         if daemon.version is None:
             yield Unknown(f"{daemon.key}.version", f"the version of {daemon.name} is not known; give it in `versions`")
-        elif not oldest <= daemon.version[: max(len(oldest), len(newest))] or daemon.version[: len(newest)] > newest:
+        elif not oldest <= daemon.version[: max(len(oldest), len(newest))] or daemon.is_newer_than_known:
             known = " to ".join(".".join(map(str, release)) for release in (oldest, newest))
             reason = (
                 f"{daemon.name} {daemon.version} is outside the releases we know ({known}); the nearest was assumed"

@@ -12,6 +12,7 @@ from ....module_utils._host.daemons import Known
 from ....module_utils._systemd.launch import Launch, find_launch
 from ....module_utils._systemd.service import Service
 from ....module_utils._systemd.units import Unit
+from .dry_run import DryRun
 from .flags import Flags, FlagSyntax, parse_flags
 from .machine import Machine
 from .provisioner import known_daemons
@@ -28,6 +29,11 @@ class Daemon:
     syntax: ClassVar[FlagSyntax] = FlagSyntax()
     # The oldest and newest releases whose behaviour the model was written against.
     known_releases: ClassVar[tuple[tuple[int, ...], tuple[int, ...]]] = ((0,), (9999,))
+    dry_run: ClassVar[DryRun | None] = None
+    # For one that serves the CRI: its first release with v1, without v1alpha2, and with the call RuntimeConfig.
+    cri_v1_from: ClassVar[tuple[int, ...]] = (0,)
+    only_cri_v1_from: ClassVar[tuple[int, ...]] = (9999,)
+    reports_driver_from: ClassVar[tuple[int, ...]] = (0,)
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
@@ -74,6 +80,11 @@ class Daemon:
         """Whether the first boot may bring its program."""
         return not self.embedded and bool(self.machine.later("programs"))
 
+    @property
+    def is_newer_than_known(self) -> bool:
+        newest = self.known_releases[1]
+        return self.version is not None and self.version[: len(newest)] > newest
+
     def require_version(self) -> Version:
         if self.version is None and self.comes_later:
             raise NotYet(f"{self.machine.provisioner.title} installs {self.name} at first boot")
@@ -102,3 +113,17 @@ class Daemon:
     def inputs(self) -> list[str]:
         """The files whose change needs a restart of its unit, beside the unit's own."""
         return self.sources
+
+    @property
+    def is_configured(self) -> bool:
+        """False while a first boot has yet to add to its configuration."""
+        return True
+
+    @property
+    def start_files(self) -> dict[str, bytes]:
+        """What a dry run must find."""
+        return {path: data for path in self.sources if (data := self.files.read_bytes(path)) is not None}
+
+    @property
+    def start_folders(self) -> list[str]:
+        return []

@@ -14,6 +14,7 @@ from .sources import Source
 
 # For any other key, a false, zero or empty value is what containerd has anyway.
 _ON_BY_DEFAULT = ("disable_tcp_service", "disable_snapshot_annotations", "disable_hugetlb_controller", "enable_cdi")
+_LARGEST_MESSAGE = 16 * 1024 * 1024  # the default of both sizes in [grpc]
 # 2.3 has a key of this name in two of the CRI's tables.
 _IN_TWO_TABLES = ("cri", "stats_collect_period")
 
@@ -32,8 +33,12 @@ def find_stranded(config: Config) -> list[Stranded]:
     for source in config.sources:
         for keys, leaf in source.leaves.items():
             name = schema.setting_name(keys)
-            if keys[0] == "plugins" and len(keys) > 2 and leaf.place not in read and _would_matter(config, name, leaf):
+            if leaf.place in read or not _would_matter(config, name, leaf):
+                continue
+            if keys[0] == "plugins" and len(keys) > 2:
                 found.setdefault((source.path, keys[1]), {})[name] = leaf
+            elif keys in schema.VERSION_4 and (source.version or 0) >= 4 and leaf.value != _LARGEST_MESSAGE:
+                found.setdefault((source.path, keys[0]), {})[name] = leaf
     sources = {source.path: source for source in config.sources}
     return [Stranded(_reason(config, sources[path], plugin), leaves) for (path, plugin), leaves in found.items()]
 
@@ -48,6 +53,8 @@ def _would_matter(config: Config, name: Name, leaf: Leaf) -> bool:
 
 def _reason(config: Config, source: Source, plugin: str) -> str:
     release, version = config.release, config.merged.version
+    if any(keys[0] == plugin for keys in schema.VERSION_4):
+        return f"a version {source.version} file keeps the settings of the table {plugin} under plugins"
     table = dotted(("plugins", plugin))
     stated = [each for each in config.sources if each.version]
     why = f"{stated[-1].path} sets version {version}" if stated else "no file has a version line"
@@ -80,4 +87,11 @@ def find_look_alikes(config: Config) -> Iterator[tuple[Leaf, Handler]]:
 def find_unknown(config: Config) -> list[Leaf]:
     """Keys that this release does not have, unless they are empty, as in an older release's `config default`."""
     look_alikes = {leaf.place for leaf, _ in find_look_alikes(config)}
-    return [leaf for leaf in config.merged.unknown if leaf.value and leaf.place not in look_alikes]
+    unknown = (leaf for leaf in config.merged.unknown if leaf.value or is_lost(config, leaf))
+    return [leaf for leaf in unknown if leaf.place not in look_alikes and not schema.is_carried_over(leaf)]
+
+
+def is_lost(config: Config, unknown: Leaf) -> bool:
+    """Whether it did something until a release removed its key."""
+    usual = schema.REMOVED_IN_2_4.get(unknown.keys[-1], unknown.value)
+    return config.release.version >= (2, 4) and unknown.value not in (usual, "")

@@ -13,7 +13,7 @@ from ..base.leaves import Leaf, tables, under, value_of
 from ..base.references import Kind, Reference
 from .config import Config, Handler
 from .releases import LINUX_V1
-from .schema import has_key
+from .schema import has_key, is_carried_over
 
 PREFETCH = Paths(
     programs=("runc", "containerd-shim-runc-v2", "containerd-shim"),
@@ -97,7 +97,8 @@ def cni_settings(config: Config, build: str) -> CniSettings:
     default = config.handlers.get(config.default_name)
     own = default.leaves if default and has_key(release, "cni_conf_dir") else {}
     own_folder = value_of(own, "cni_conf_dir")
-    one = _text(cni.get(("bin_dir",))) if has_key(release, "bin_dir") else None
+    single = cni.get(("bin_dir",))
+    one = _text(single) if single and (has_key(release, "bin_dir") or is_carried_over(single)) else None
     many = cni.get(("bin_dirs",)) if has_key(release, "bin_dirs") else None
     folders: tuple[str, ...]
     if one:

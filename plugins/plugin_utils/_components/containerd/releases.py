@@ -9,7 +9,7 @@ from ....module_utils._core.version import Version
 from ..._formats.toml_reader import Slip
 
 OLDEST = (1, 3)
-NEWEST = (2, 3)
+NEWEST = (2, 4)
 
 RUNC_V2 = "io.containerd.runc.v2"
 RUNC_V1 = "io.containerd.runc.v1"

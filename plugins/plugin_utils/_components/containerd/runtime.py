@@ -16,6 +16,7 @@ from ....module_utils._systemd.launch import locate
 from ..._formats.document import dotted
 from ..base.cni_settings import CniSettings
 from ..base.daemon import Daemon
+from ..base.dry_run import DryRun
 from ..base.flag_edits import set_flag_value
 from ..base.flags import FlagSyntax
 from ..base.leaves import differences, value_of
@@ -47,6 +48,15 @@ class Containerd(Runtime):
     key = "containerd"
     name = "containerd"
     known_releases = (OLDEST, NEWEST)
+    cri_v1_from, only_cri_v1_from, reports_driver_from = (1, 6), (2, 0), (2, 0)
+    # `config dump` skips the CRI's validation, so the daemon itself starts. It loads its plugins before it listens.
+    dry_run = DryRun(
+        complaint=r"^containerd: ((?:failed to load TOML|toml|invalid|not a valid|\(\d+, \d+\)|.*unmarshal).*)"
+        r"|^(?:Incorrect Usage|containerd)[.:] (flag .*)|(invalid (?:plugin|cri \w+) config: (?:\\.|[^\"\n])*)",
+        accepted="containerd successfully booted|failed to get listener",
+        arguments=("--log-level=info",),
+        carries_on=True,
+    )
     syntax = FlagSyntax(
         switches=("help", "version"),
         short={"c": "config", "l": "log-level", "a": "address", "h": "help", "v": "version"},

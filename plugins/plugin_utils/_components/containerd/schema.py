@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..base.leaves import Name, is_under
+from ..base.leaves import Leaf, Name, is_under
 from .releases import Release
 
 SHORT = "cri"
@@ -51,7 +51,7 @@ _HANDLER: Schema = {
     **_keys(str, "sandbox_mode sandboxer io_type"),
     **_keys(list, "pod_annotations container_annotations"),
     **_keys(bool, "privileged_without_host_devices privileged_without_host_devices_all_devices_allowed"),
-    "cgroup_writable": bool,
+    **_keys(bool, "cgroup_writable disable_pause_image_pull"),
     "cni_max_conf_num": int,
     "options": {"*": object},
 }
@@ -116,6 +116,8 @@ _REMOVED_IN_2 = {
     *("systemd_cgroup", "disable_cgroup", "no_pivot", "tls"),
     *("default_runtime", "untrusted_workload_runtime", "runtime_engine", "runtime_root"),
 }
+# The removals that RELEASES.md announces for 2.4 and its release notes confirm, each with the value that then holds.
+REMOVED_IN_2_4 = {"bin_dir": "/opt/cni/bin", "enable_cdi": True, "enable_experimental_restore_via_create": False}
 # The first series that has a key. One that was backported is listed under the older series.
 _ADDED = {
     key: series
@@ -127,6 +129,7 @@ _ADDED = {
         ((1, 7), "privileged_without_host_devices_all_devices_allowed"),
         ((2, 0), "pinned_images runtime_platforms sandboxer io_type use_internal_loopback"),
         ((2, 1), "bin_dirs cgroup_writable use_local_image_pull concurrent_layer_fetch_buffer"),
+        ((2, 4), "disable_pause_image_pull"),
     )
     for key in keys.split()
 }
@@ -163,7 +166,13 @@ def long_name(plugin: str) -> str:
 
 
 def has_key(release: Release, key: str) -> bool:
-    return release.version >= _ADDED.get(key, (0,)) and not (release.is_2 and key in _REMOVED_IN_2)
+    removed = (release.is_2 and key in _REMOVED_IN_2) or (release.version >= (2, 4) and key in REMOVED_IN_2_4)
+    return release.version >= _ADDED.get(key, (0,)) and not removed
+
+
+def is_carried_over(leaf: Leaf) -> bool:
+    """The migration of an older config version turns its bin_dir into bin_dirs."""
+    return leaf.keys[-1:] == ("bin_dir",) and leaf.keys[1:2] in ((SHORT,), (GRPC,))
 
 
 def version_3_keys(keys: Name) -> Name:

@@ -12,7 +12,9 @@ from ..._formats import toml_file
 from ..._formats.document import BOM, dotted
 from ..._formats.toml_reader import NearlyToml
 from ..base.daemon import Daemon
+from ..base.dry_run import DryRun
 from ..base.leaves import ByteOrderMark, Leaf, Leaves, Name, is_under, leaves_of, tables, value_of
+from ..tables.table import CRIO
 from . import options
 
 DEFAULT_FILE = "/etc/crio/crio.conf"
@@ -46,8 +48,11 @@ def setting_name(keys: Name) -> Name:
 class CrioConfig(Daemon):
     key = "crio"
     name = "cri-o"
-    known_releases = ((1, 17), (1, 36))
+    known_releases = (CRIO.releases[0], CRIO.releases[-1])
     syntax = options.SYNTAX
+    cri_v1_from, only_cri_v1_from, reports_driver_from = (1, 20), (1, 26), REPORTS_DRIVER_FROM
+    # `crio config` validates what does not depend on the node, and prints the result.
+    dry_run = DryRun(complaint=r'level=fatal msg="(.*)"|^Incorrect Usage[.:] (.*)', arguments=("config",))
 
     def given(self, key: str) -> Setting | None:
         """What the command line or the environment says of a key."""

@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from ..base.flags import FlagSyntax
+from ..tables.table import CRIO
 
+_EVER = CRIO.ever("flags")
 SYNTAX = FlagSyntax(
-    switches=frozenset(
-        """
-        add-inheritable-capabilities auto-reload-registries blockio-reload device-ownership-from-security-context
-        disable-hostport-mapping drop-infra-ctr enable-criu-support enable-metrics enable-nri enable-pod-events
-        enable-profile-unix-socket enable-tracing hostnetwork-disable-selinux internal-repair internal-wipe
-        log-journald manage-ns-lifecycle no-pivot nri-disable-connections oci-artifact-mount-support profile
-        read-only selinux stream-enable-tls
-        """.split()
-    ),
-    short={"c": "config", "d": "config-dir", "l": "log-level", "r": "root", "s": "storage-driver", "tz": "timezone"},
+    switches=frozenset(name for name, kind in _EVER.items() if kind == "bool"),
+    short={name: kind[1:] for name, kind in _EVER.items() if kind.startswith("=")},
     go_style=True,
 )
 

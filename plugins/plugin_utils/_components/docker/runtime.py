@@ -17,6 +17,7 @@ from ..._formats import json_file
 from ..._formats.document import MISSING, Document
 from ..base.cni_settings import CniSettings
 from ..base.daemon import Daemon
+from ..base.dry_run import DryRun
 from ..base.flag_edits import set_flag_value
 from ..base.flags import Flag, FlagSyntax
 from ..base.references import Reference
@@ -66,6 +67,7 @@ class Docker(Runtime):
     name = "docker"
     protocol = "docker"
     known_releases = ((18, 9), (29,))
+    dry_run = DryRun(complaint=r"^((?:unable to|unknown|invalid|failed to) .*)", arguments=("--validate",), since=(23,))
     syntax = FlagSyntax(
         switches=SWITCHES,
         short={"H": "host", "D": "debug", "b": "bridge", "G": "group", "g": "graph", "l": "log-level"}
@@ -225,6 +227,7 @@ class Docker(Runtime):
 class CriDockerd(Daemon):
     key = "cri_dockerd"
     name = "cri-dockerd"
+    cri_v1_from, reports_driver_from = (0, 3), REPORTS_DRIVER_FROM
     syntax = FlagSyntax(switches=("buildinfo", "help", "ipv6-dual-stack", "version"))
 
 

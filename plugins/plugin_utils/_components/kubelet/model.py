@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from ....module_utils._host.daemons import DAEMONS
 from ..._formats import json_file, yaml_file
 from ..._formats.document import MISSING, Document, dotted
 from ..base.daemon import Daemon
+from ..base.dry_run import DryRun
 from ..base.runtime import Runtime
 from ..base.settings import leaves
 from ..tables.table import KUBELET
@@ -64,6 +66,11 @@ class Kubelet(Daemon):
     name = "kubelet"
     syntax = SYNTAX
     known_releases = (KUBELET.releases[0], KUBELET.releases[-1])
+    # It logs its version once it has validated its flags and files, and before it looks at the node.
+    dry_run = DryRun(
+        complaint=r"^(?:[EF]\d{4} .*?\] (?:\"command failed\" )?|Error: |panic: )(.*(?:\n\t.*)*)|\"err\":(.*)",
+        accepted=r"Kubelet version|\] Version: v1",
+    )
 
     def _path_in(self, flag: str) -> str | None:
         path = self.flags.value(flag)
@@ -123,6 +130,20 @@ class Kubelet(Daemon):
     @property
     def sources(self) -> list[str]:
         return [*filter(None, [self.config_path]), *self.dropin_paths]
+
+    @property
+    def is_configured(self) -> bool:
+        return self.joined or not (self.pending or self.kubeconfig)
+
+    @property
+    def start_files(self) -> dict[str, bytes]:
+        """An empty configuration stands in for the one that the first boot will write."""
+        awaited = {self.config_path: json.dumps(HEADER).encode()} if self.pending and self.config_path else {}
+        return awaited | super().start_files
+
+    @property
+    def start_folders(self) -> list[str]:
+        return [self.config_dir] if self.config_dir else []
 
     @cached_property
     def config_files(self) -> list[ConfigFile]:

@@ -22,12 +22,11 @@ def _gates_that_need_others(values: Values) -> Iterator[Refused]:
 def refusals(kubelet: Kubelet) -> Iterator[Refused]:
     """Until a node joins, the other half of a pair of settings may still come with the cluster's configuration."""
     values = Values(kubelet)
-    is_whole = kubelet.joined or not (kubelet.pending or kubelet.kubeconfig)
     seen = set()
     for rule in (*settings.RULES, *resources.RULES, *registration.RULES, _gates_that_need_others):
         values.assumed = False
         with suppress(Undecoded):
             for refused in rule(values):
-                if (is_whole or not values.assumed) and refused.subject not in seen:
+                if (kubelet.is_configured or not values.assumed) and refused.subject not in seen:
                     seen.add(refused.subject)
                     yield refused

@@ -7,18 +7,19 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ...module_utils._core.errors import FileProblem, Unreadable
-from ...module_utils._core.findings import Finding, Rule
-from ...module_utils._core.origin import Origin
-from ...module_utils._fs.snapshot import Snapshot
-from .._components.base.leaves import ByteOrderMark, Name
-from .._components.base.runtime import DRIVERS
-from .._components.crio.config import CONMON, DEFAULT_HANDLER, MANAGER
-from .._components.crio.edits import set_setting
-from .._components.crio.keys import wrong_type
-from .._components.crio.runtime import Crio
-from .._components.node import Node
-from .._formats.document import dotted, same
+from ....module_utils._core.errors import FileProblem, Unreadable
+from ....module_utils._core.findings import Finding, Rule
+from ....module_utils._core.origin import Origin
+from ....module_utils._fs.snapshot import Snapshot
+from ..._components.base.leaves import ByteOrderMark, Name
+from ..._components.base.runtime import DRIVERS
+from ..._components.crio.config import CONMON, DEFAULT_HANDLER, MANAGER
+from ..._components.crio.edits import set_setting
+from ..._components.crio.keys import wrong_type
+from ..._components.crio.runtime import Crio
+from ..._components.crio.validation import refusals
+from ..._components.node import Node
+from ..._formats.document import dotted, same
 
 BROKEN_CONFIG = Rule(
     "crio.broken_config",
@@ -30,7 +31,8 @@ BROKEN_CONFIG = Rule(
 BAD_SETTING = Rule(
     "crio.bad_setting",
     "error",
-    "CRI-O does not start, because `cgroup_manager` names no driver or `default_runtime` names no handler.",
+    "CRI-O does not start with a value: `cgroup_manager` names no driver, `default_runtime` names no handler, or "
+    "another is out of range or none of the choices. It is a warning in a handler that CRI-O only leaves out.",
     "Correct the setting that the finding names.",
     "restart",
 )
@@ -61,13 +63,13 @@ _BACKUP = re.compile(
 )
 
 
-def _crio(node: Node) -> Crio | None:
+def crio_of(node: Node) -> Crio | None:
     runtime = node.known_runtime
     return runtime if isinstance(runtime, Crio) and runtime.unit.state == "loaded" else None
 
 
 def configuration(node: Node) -> Iterator[Finding]:
-    crio = _crio(node)
+    crio = crio_of(node)
     if crio is None:
         return
     try:
@@ -79,7 +81,7 @@ def configuration(node: Node) -> Iterator[Finding]:
         message = f"CRI-O does not start, because of {problem.path}: {problem.cause}."
         yield BROKEN_CONFIG.found(message, Origin(problem.path, problem.line), fix=fix)
         return
-    yield from _mistyped(crio)
+    yield from [*_mistyped(crio)] or _refused(crio)
     yield from _backups(crio)
     if driver.value not in DRIVERS:
         message = f"CRI-O does not start: cgroup_manager at {driver.origin} must be exactly systemd or cgroupfs."
@@ -94,6 +96,12 @@ def configuration(node: Node) -> Iterator[Finding]:
         message = f"CRI-O does not start: conmon's cgroup is {refused.explain()}, and the driver is {driver.explain()}."
         origin = refused.origin if refused.origin.path else driver.origin
         yield CONMON_CGROUP.found(message, origin, fix=partial(_conmon_in_pod, crio))
+
+
+def _refused(crio: Crio) -> Iterator[Finding]:
+    for subject, cause, origin, stops_daemon in refusals(crio):
+        message = f"CRI-O {'does not start' if stops_daemon else 'leaves a handler out'}: {subject} {cause}."
+        yield BAD_SETTING.found(message, origin, subject=subject, severity="error" if stops_daemon else "warning")
 
 
 def _conmon_in_pod(crio: Crio, files: Snapshot) -> None:

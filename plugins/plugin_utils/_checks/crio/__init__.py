@@ -1,0 +1,1 @@
+"""The `crio` family."""
