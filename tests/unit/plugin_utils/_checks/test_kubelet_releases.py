@@ -1,0 +1,58 @@
+"""The lives of flags and gates, and the kubelet's validation. The differential tests ask the real kubelets."""
+
+import pytest
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.tables.table import CRIO, KUBELET
+
+from tests.support.kubelet_values import with_model
+
+SWAP = {"featureGates.NodeSwap": True, "memorySwap.swapBehavior": "UnlimitedSwap"}
+
+
+def refusals(root, minor, case):
+    return with_model(root, (1, minor, 0), lambda judge: sorted(set(judge(case))))
+
+
+@pytest.mark.parametrize(
+    ("case", "taken_in", "refused_in", "words"),
+    [
+        ({"featureGates.CSIMigrationAWS": True}, 26, 27, "CSIMigrationAWS"),
+        ({"featureGates.SidecarContainers": False}, 32, 33, "no longer be turned off"),
+        ({"featureGates.SidecarContainers": True}, 35, 37, "SidecarContainers"),
+        ({"featureGates.SidecarContainers": True}, 28, 27, "SidecarContainers"),
+        ({"featureGates.InPlacePodVerticalScaling": False}, 34, 35, "no longer be turned off"),
+        ({"featureGates.KubeletPSI": False}, 35, 36, "no longer be turned off"),
+        ({"--containerd": "/run/containerd/containerd.sock"}, 36, 37, "removed in 1.37"),
+        ({"--pod-infra-container-image": "pause"}, 34, 35, "removed in 1.35"),
+        (SWAP, 29, 30, "swapBehavior"),
+    ],
+)
+def test_a_release_decides(tmp_path, case, taken_in, refused_in, words):
+    assert refusals(tmp_path, taken_in, case) == []
+    assert words in " ".join(refusals(tmp_path, refused_in, case))
+
+
+@pytest.mark.parametrize(
+    ("fault", "cure"),
+    [
+        ({"enableSystemLogQuery": True}, {"featureGates.NodeLogQuery": True}),
+        ({"serializeImagePulls": True, "maxParallelImagePulls": 5}, {"serializeImagePulls": False}),
+        ({"evictionSoft": {"memory.available": "1%"}}, {"evictionSoftGracePeriod": {"memory.available": "1m"}}),
+        ({"cpuManagerPolicy": "static"}, {"reservedSystemCPUs": "0"}),
+        ({"imageGCLowThresholdPercent": 85}, {"imageGCHighThresholdPercent": 90}),
+        ({"--cloud-provider": "aws"}, {"--cloud-provider": "external"}),
+    ],
+)
+def test_a_setting_that_needs_another(tmp_path, fault, cure):
+    assert len(refusals(tmp_path, 34, fault)) == 1
+    assert refusals(tmp_path, 34, fault | cure) == []
+
+
+def test_a_misspelt_gate_gets_its_right_name(tmp_path):
+    (message,) = refusals(tmp_path, 34, {"featureGates.RotateKubeletServerCertificates": True})
+    assert "RotateKubeletServerCertificate?" in message
+
+
+@pytest.mark.parametrize("table", [KUBELET, CRIO], ids=["kubelet", "crio"])
+def test_no_release_is_left_out(table):
+    assert table.releases == [(1, minor) for minor in range(17, table.releases[-1][1] + 1)]
+    assert table.releases[-1] >= (1, 37)
