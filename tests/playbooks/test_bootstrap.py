@@ -32,9 +32,8 @@ KUBEADM = f'case "$1 $2" in\n"token create")\n{say(JOIN_COMMAND)};;\n"init phase
 @pytest.fixture
 def bootstrap(tmp_path):
     collection = tmp_path / "collections/ansible_collections/nodeready/k8s"
-    for folder in ("roles/bootstrap", "playbooks"):
+    for folder in ("roles", "playbooks", "plugins"):
         shutil.copytree(CHECKOUT / folder, collection / folder)
-    (collection / "plugins/action").mkdir(parents=True)
     for name in ("kubeadm", "node_audit"):
         (collection / f"plugins/action/{name}.py").write_text(MODULE)
 
@@ -63,6 +62,12 @@ def test_workers_need_none_of_the_control_planes_variables_and_every_token_is_hi
     assert not [secret for secret in (TOKEN, KEY) if secret in output + runs["c2"]["args"]]
     calls = [line.split()[1] for line in (tmp_path / "calls").read_text().splitlines()]
     assert calls == ["create", "phase", "delete", "create", "delete"]
+
+
+def test_the_workers_token_lasts_until_the_last_of_them_has_its_turn(bootstrap, tmp_path):
+    bootstrap({"c1": {}, "c2": {}}, ["w1", "w2", "w3"], "--forks", "2")
+    calls = (tmp_path / "calls").read_text().splitlines()
+    assert [line.split()[-1] for line in calls if "create" in line] == ["15m", "15m600s"]
 
 
 def test_control_planes_join_in_the_inventorys_order(bootstrap):

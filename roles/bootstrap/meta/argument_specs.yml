@@ -33,7 +33,9 @@ argument_specs:
         type: raw
         default: []
       nodeready_token_ttl:
-        description: How long a bootstrap token lives if it cannot be deleted. All workers must have joined by then.
+        description:
+          - How long a bootstrap token lives if it cannot be deleted.
+          - The workers' token lives one O(nodeready_kubeadm_timeout) longer for each further round of C(--forks).
         type: str
         default: 15m
       nodeready_kubeadm_timeout:

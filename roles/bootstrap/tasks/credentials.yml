@@ -1,7 +1,15 @@
 ---
 - name: Make a short-lived token
   ansible.builtin.command:
-    argv: "{{ nodeready_bootstrap_kubeadm + ['token', 'create', '--print-join-command', '--ttl', nodeready_token_ttl] }}"
+    argv: "{{ nodeready_bootstrap_kubeadm + ['token', 'create', '--print-join-command', '--ttl', nodeready_bootstrap_ttl] }}"
+  vars:
+    # The workers share the token, and each round of --forks may use its whole deadline. Go adds up "15m600s".
+    nodeready_bootstrap_waiting: >-
+      {{ 0 if inventory_hostname in nodeready_bootstrap_control_planes
+         else (ansible_play_batch | difference(nodeready_bootstrap_control_planes) | length - 1) // ansible_forks }}
+    nodeready_bootstrap_ttl: >-
+      {{ nodeready_token_ttl ~ (nodeready_bootstrap_waiting | int * nodeready_kubeadm_timeout | int) ~ 's'
+         if nodeready_bootstrap_waiting | int and nodeready_token_ttl | string is search('[1-9]') else nodeready_token_ttl }}
   delegate_to: "{{ nodeready_bootstrap_seed }}"
   run_once: true  # noqa: run-once[task]
   no_log: true
