@@ -27,6 +27,7 @@ class Live(TypedDict):
     runs_pods: bool
     cgroup_mode: str
     command_line: list[str]
+    environment: list[str]  # the lines of `systemctl show-environment`
     now: float
     evidence: Evidence | None  # only when the request asks for it
 
@@ -64,6 +65,7 @@ def observe(
         "runs_pods": answered or runs_pods(system),
         "cgroup_mode": "v2" if system.files.exists("/sys/fs/cgroup/cgroup.controllers") else "v1",
         "command_line": system.read("/proc/cmdline").split(),
+        "environment": system.files.run("systemctl", "show-environment").stdout.splitlines(),
         "evidence": gathering.finish() if gathering else None,
         "now": system.now(),
     }

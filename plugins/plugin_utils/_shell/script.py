@@ -72,6 +72,7 @@ def _of_a_running_node(daemons: list[Known], evidence: bool) -> Iterator[Call]:
     if evidence:
         yield ("wait_for_young", *units)
     yield ("want_services", ",".join(("Id", *live.PROPERTIES)), *units)
+    yield ("answer", "run", "10", "systemctl", "show-environment")
     yield from (("answer", "kernel", f"/proc/{name}") for name in _OF_THE_KERNEL)
     for known in (known for known in daemons if known.socket):
         yield from (("if_running", unit, f"want_{known.protocol}", known.socket) for unit in known.units)

@@ -118,9 +118,7 @@ class Machine:
             return from_files
         # Beside the files before any edit, or an edited variable would seem to be set by hand.
         unedited = manager_environment.configured(self.files.base, command_line)
-        return from_files | manager_environment.set_by_hand(
-            cast("list[str]", self.live.get("environment", [])), unedited
-        )
+        return from_files | manager_environment.set_by_hand(self.live.get("environment", []), unedited)
 
     def version(self, name: str) -> Version | None:
         assumed = next(filter(None, map(self.options.versions.get, self._names_of(name))), None)
