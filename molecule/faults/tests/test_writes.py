@@ -57,3 +57,12 @@ def test_of_several_runs_at_once_one_writes_and_one_rollback_undoes_it(lab, node
     assert sorted((each["failed"], each["changed"]) for each in results) == [(False, False)] * 2 + [(False, True)]
     assert run_module(lab, "node", "node_rollback")["changed"]
     assert state(node) == before
+
+
+def test_a_machine_that_may_become_an_image_keeps_no_old_contents_and_can_roll_back(lab, node):
+    before = state(node)
+    assert run_module(lab, "node", "cgroup_driver")["changed"]
+    assert not node.succeeds("""grep -r '"data"' /var/lib/nodeready/backups""")
+    node.run("rm -r /run/nodeready/backups")  # As a reboot does.
+    assert run_module(lab, "node", "node_rollback")["changed"]
+    assert state(node) == before

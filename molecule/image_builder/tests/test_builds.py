@@ -49,6 +49,7 @@ def test_the_old_base_image_passes_and_is_recorded(lab, build, workspace):
     ]
     assert "timeout=77" in lab["old"].read("/etc/nodeready/gate.sh")
     assert not lab["old"].succeeds("systemctl is-active kubelet")
+    assert '"data"' not in lab["old"].output("cat /var/lib/nodeready/backups/*")
 
 
 def test_a_second_attempt_passes_against_the_baselines_and_changes_nothing(lab, build):

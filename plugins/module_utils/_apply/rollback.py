@@ -88,6 +88,6 @@ def _roll_back(transactions: Transactions, options: dict[str, Any]) -> dict[str,
         "files": paths,
         "restart_required": sorted(restarts, key=lambda unit: (unit == "kubelet.service", order.index(unit))),
         "disruption": disruption,
-        "reloaded": not check_mode and options["daemon_reload"] and reload_for(transactions.disk, paths),
+        **reload_for(transactions.disk, [] if check_mode else paths, options),
         "differences": differences,
     }

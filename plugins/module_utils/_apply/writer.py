@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from typing import Any, Iterable
+from typing import Any, Iterable, Mapping
 
 from .._core.errors import NodereadyError
 from .._fs.change import Change
 from .._fs.disk import DiskFiles
+from .._host.gpus import runs_nvidia_containers
 from .._systemd import manager
 from .retention import hand_over, prune
 from .transaction import Transactions
+
+_GPUS_IN_USE = (
+    "systemd was not reloaded, because that can cut the running containers off from their NVIDIA GPUs. "
+    "Drain the node and run `systemctl daemon-reload` before you restart anything."
+)
 
 
 def write(request: dict[str, Any]) -> dict[str, Any]:
@@ -28,13 +34,16 @@ def write(request: dict[str, Any]) -> dict[str, Any]:
     paths = [*recovered, *(change.path for change in changes)]
     reply: dict[str, Any] = {"backup": backup, "recovered": recovered, "sealed": sealed}
     try:
-        return {**reply, "reloaded": request.get("daemon_reload", True) and reload_for(transactions.disk, paths)}
+        return {**reply, **reload_for(transactions.disk, paths, request)}
     except NodereadyError as error:  # The sealed copies must reach the controller all the same.
         return {**reply, "error": str(error), "error_type": type(error).__name__}
 
 
-def reload_for(disk: DiskFiles, paths: Iterable[str]) -> bool:
-    needed = any(map(manager.is_unit_path, paths)) and manager.is_running(disk)
-    if needed:
-        manager.reload()
-    return needed
+def reload_for(disk: DiskFiles, paths: Iterable[str], request: Mapping[str, Any]) -> dict[str, Any]:
+    """Gives `reloaded`, and `notes` for the user."""
+    if not (request.get("daemon_reload", True) and any(map(manager.is_unit_path, paths)) and manager.is_running(disk)):
+        return {"reloaded": False, "notes": []}
+    if request.get("allow_disruption") not in ("drain", "reboot") and runs_nvidia_containers():
+        return {"reloaded": False, "notes": [_GPUS_IN_USE]}
+    manager.reload()
+    return {"reloaded": True, "notes": []}

@@ -113,17 +113,3 @@ class Services:
         lines = [line for line in log.split("\n") if re.search(r"(?i)error|fail|fatal|^[EF]\d{4} ", line)]
         own = [line for line in lines if not line.startswith((f"{unit}: ", "Failed to start "))] or lines
         return f"; its log says: {mask_log_line(own[-1])}" if own else ""
-
-
-def runs_nvidia_containers(proc: str = "/proc") -> bool:
-    """Whether a process in a container's cgroup was given an NVIDIA device."""
-    for pid in filter(str.isdigit, os.listdir(proc)):
-        try:
-            if not os.path.lexists(f"{proc}/{pid}/root/dev/nvidiactl"):
-                continue
-            with open(f"{proc}/{pid}/cgroup", encoding="utf-8", errors="replace") as stream:
-                if re.search(r"kubepods|docker[-/][0-9a-f]{12}|libpod-|nerdctl-", stream.read()):
-                    return True
-        except OSError:
-            continue
-    return False

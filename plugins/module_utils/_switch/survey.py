@@ -11,9 +11,9 @@ from typing import Any, TypedDict
 from .._apply.transaction import Transactions
 from .._collect.collector import collect
 from .._core.errors import NodereadyError
+from .._host.gpus import runs_nvidia_containers
 from .history import PastChange, Undoing, past_changes, undoing
 from .record import RecordFile
-from .services import runs_nvidia_containers
 
 # kubeadm's and OpenShift's static pods, then control planes that run as services.
 _CONTROL_PLANE = (

@@ -14,7 +14,7 @@ from .unit_files import hidden_in_env_file, hidden_in_unit
 from .values import Hidden, without
 
 # Written whole by this collection, from nothing secret.
-_OUR_SCRIPTS = re.compile(r"/etc/nodeready/(?:gate|kubeadm-guard)\.sh")
+_OUR_SCRIPTS = re.compile(r"/etc/nodeready/(?:gate|kubeadm-guard)\.sh|/etc/systemd/system/nodeready-gate\.service")
 _UNIT_SYNTAX = re.compile(
     r".*/systemd/.*\.conf|.*\.(?:service|socket|target|mount|automount|swap|timer|path|slice|network)(?:\.d/[^/]+)?"
 )

@@ -96,8 +96,11 @@ class Session:
             request, result = self.examine(lambda node: self._prepare(node, decide), evidence=evidence)
             if self.check_mode or request is None:
                 break
+            given = {
+                name: self.arguments[name] for name in ("daemon_reload", "allow_disruption") if name in self.arguments
+            }
             try:
-                reply = self.call("_apply", daemon_reload=self.arguments.get("daemon_reload", True), **request)
+                reply = self.call("_apply", **given, **request)
             except Stale:
                 if attempt == MAX_REPLANS - 1:
                     raise
@@ -105,6 +108,7 @@ class Session:
             recovered += reply["recovered"]
             if request:
                 result.update(backup=reply["backup"], reloaded=reply["reloaded"])
+                result["notes"] += reply["notes"]
                 break
         else:
             raise NodereadyError("an interrupted change could not be undone")

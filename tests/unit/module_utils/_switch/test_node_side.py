@@ -2,7 +2,7 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._apply.retention import prune
 from ansible_collections.nodeready.k8s.plugins.module_utils._apply.transaction import Transactions
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.change import ABSENT, Change, Content
-from ansible_collections.nodeready.k8s.plugins.module_utils._switch.services import runs_nvidia_containers
+from ansible_collections.nodeready.k8s.plugins.module_utils._host.gpus import runs_nvidia_containers
 
 from tests.support.trees import write_tree
 
