@@ -7,7 +7,8 @@ import posixpath
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from ...module_utils._collect.packages import DPKG_STATUS, RPM_FOLDERS
+from ...module_utils._collect import backups
+from ...module_utils._collect.packages import DPKG_STATUS
 from ...module_utils._collect.recorder import STAYS_ON_THE_NODE
 from ...module_utils._core.errors import Undecidable, Unreadable
 from ...module_utils._core.process import Output
@@ -146,11 +147,13 @@ class ShellFiles(Source):
             return io.BytesIO(self.excerpt("packages", real))
         if real.endswith(".list"):
             return io.BytesIO(self.content(real))
-        if posixpath.dirname(real) in map(self.resolve, RPM_FOLDERS):
-            raise Unreadable(real, "it is too large to fetch through sh")
-        if entry and entry.mode & 0o111 and not real.endswith(".log"):
+        if real.endswith(".log"):
+            return io.BytesIO(self.excerpt("tail", real))
+        if posixpath.dirname(real) == self.resolve(backups.FOLDER):
+            return io.BytesIO(self.excerpt("backup", real))
+        if entry and entry.mode & 0o111:
             return io.BytesIO(b"\0" + self.excerpt("stamps", real))
-        return io.BytesIO(self.excerpt("tail", real))
+        raise Unreadable(real, "it is not fetched from a node without Python")
 
     def label(self, real: str) -> str | None:
         answer = self._answers.to("label", real)

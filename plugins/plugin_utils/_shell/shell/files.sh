@@ -19,6 +19,7 @@ want_stat() { if resolve "$1" && [ -f ".$real" ] && [ -x ".$real" ]; then want_p
 want_pem() { summary pem "$1"; }
 want_modules() { summary modules "$1"; }
 want_stamps() { summary stamps "$1"; }
+want_backup() { summary backup "$1"; }
 want_tail() { summary tail "$1"; }
 want_outline() { summary outline "$1" && outlines=$outlines.$real$nl; }
 
@@ -74,6 +75,7 @@ ask_modules() { grep -aoE @modules_pattern@ ".$1" || :; }
 lines_of() { head -c @file_bytes@ ".$1" && echo; }
 ask_masked() { lines_of "$1" | path=$1 awk "$mask_awk"; }
 ask_outline() { lines_of "$1" | awk -v kept=@kept_keys@ -v reveal="${2-0}" "$outline_awk"; }
+ask_backup() { sed -E 's/("data": *")[^"]+/\1x/g' ".$1"; }
 ask_tail() { tail -c 262144 ".$1" | awk "$log_awk"; }
 
 ask_pem() {
