@@ -4,7 +4,10 @@ import base64
 import gzip
 import subprocess
 
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.answers import Answers
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.collector import ShellCollector
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.files import ShellFiles
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.script import script
 
 
 class ShellTransport:
@@ -12,9 +15,9 @@ class ShellTransport:
 
     def __init__(self, shell=("sh",), **process_options):
         self.sent, self._shell, self._options = [], shell, process_options
-        self._collect = ShellCollector(self._run)
+        self._collect = ShellCollector(self.run)
 
-    def _run(self, script):
+    def run(self, script):
         given = script.encode("utf-8", "surrogateescape")
         output = subprocess.run(self._shell, input=given, capture_output=True, check=True, **self._options).stdout
         self.sent.append(gzip.decompress(base64.b64decode(b"".join(output.split(b"\n")[1:-2]))))
@@ -24,3 +27,10 @@ class ShellTransport:
         assert module == "_collect"
         assert request["root"] != "/", "tests never touch this machine's own root"
         return self._collect(request)
+
+
+def answered(root, calls):
+    """The files after one round trip with these calls, and every byte that left the node."""
+    transport, answers = ShellTransport(), Answers()
+    answers.take(transport.run(script(str(root), "mark" * 8, calls)), "mark" * 8)
+    return ShellFiles(answers), transport.sent[0]

@@ -20,6 +20,7 @@ from .._plan.waivers import Waivers
 from .._readiness.chain import describe_readiness, readiness
 from .._secrets.diff import diff_of
 from .._session.session import Session
+from .._snippet.offer import snippet_for
 from .explain import describe_boot_order, describe_reads
 from .preview import after_user_data, user_data_of, with_versions
 from .summary import describe_node
@@ -57,12 +58,14 @@ def audit_node(node: Node, arguments: Mapping[str, Any]) -> dict[str, Any]:
     trial = try_changes(node, compared, selection, run_checks(node, running=False) if upgrades(node) else checked)
     refused = {finding.key: reason for finding, reason in trial.refused}
     findings = tuple(_as_refused(each, refused[each.key]) if each.key in refused else each for each in verdict.findings)
-    proposal = {
+    proposal: dict[str, Any] = {
         "files": trial.plan.changed_paths,
         "diff": "".join(each["prepared"] for each in diff_of(trial.plan.files)),
         "disruption": trial.plan.disruption if trial.plan.changed_paths else "none",
         "restart_required": trial.plan.restart_required if trial.plan.changed_paths else [],
     }
+    if snippet := snippet_for(node, trial, selection):
+        proposal["snippet"] = snippet
     node, verdict = upgraded(node), replace(verdict, findings=findings)
     if user_data is not None:
         node, verdict = after_user_data(node, verdict, user_data)

@@ -83,6 +83,8 @@ class Plan:
     overruled: tuple[Overruled, ...] = ()
     # What the edit's module returns, beside the keys that every changing module has.
     returns: Mapping[str, Any] = field(default_factory=dict)
+    # It is not for the node's disk but for the tool that writes these files, so they may be regenerated ones.
+    at_source: bool = False
 
     def then(self, edit: Edit) -> Plan:
         """This plan and a further edit on its result, as one."""
@@ -175,7 +177,7 @@ class Plan:
         for path in self.changed_paths:
             _require_one_name(self.files, path)
             regenerated = self.before.provisioner.regenerates(path)
-            if regenerated and not regenerated.editable:
+            if regenerated and not regenerated.editable and not self.at_source:
                 raise Refusal(regenerated.explain(path).removesuffix("."))
         if not self.before.runs_pods or DISRUPTIONS.index(allow_disruption) >= DISRUPTIONS.index("drain"):
             return

@@ -20,6 +20,7 @@ class OpenShift(Provisioner):
     lenient_kubelet = True
     supplies = WHOLE_CONFIGURATION
     orders_boot = True
+    butane_variant = "openshift"
     regenerated = (
         Regenerated(
             _RENDERED,
