@@ -80,9 +80,9 @@ class Session:
             try:
                 result = _as_installed(work, Node(Snapshot(recording), reply["facts"], options))
             except Exception:  # Files that were not recorded seem absent or empty, which can fail in any way.
-                if not recording.missing:
+                if recording.is_whole:
                     raise
-            if not recording.missing:
+            if recording.is_whole:
                 return result
             self._fetch |= recording.missing
         raise NodereadyError(f"the configuration names further files more than {MAX_ROUND_TRIPS} levels deep")

@@ -27,21 +27,26 @@ class ShellCollector:
         self._round_trips = 0
 
     def __call__(self, request: dict[str, Any]) -> dict[str, Any]:
-        """The first reply may be `provisional`: what the checks then miss is fetched with what the collector missed."""
+        """The first reply may be provisional, so that one round trip fetches what the collector and the checks miss."""
         return wire.unpack(wire.answer(self._collect, wire.pack(request)))
 
     def _collect(self, request: dict[str, Any]) -> dict[str, Any]:
-        answers, is_first = self._answers, not self._round_trips
-        if is_first:
+        answers = self._answers
+        if not self._round_trips:
             self._ask(request["root"], first_calls(request))
-        elif answers.pending:
-            self._ask(request["root"], [*sorted(answers.pending), *_fetching(request["fetch"])])
+            reply = self._replay(request)
+            reply["files"]["provisional"] = bool(answers.pending)
+            return reply
         while True:
-            system = ShellSystem(answers)
-            reply = collect_from(system.files, request, _probes(system))
+            if answers.pending:
+                self._ask(request["root"], [*sorted(answers.pending), *_fetching(request["fetch"])])
+            reply = self._replay(request)
             if not answers.pending:
                 return reply
-            self._ask(request["root"], [*sorted(answers.pending), *_fetching(request["fetch"])])
+
+    def _replay(self, request: dict[str, Any]) -> dict[str, Any]:
+        system = ShellSystem(self._answers)
+        return collect_from(system.files, request, _probes(system))
 
     def _ask(self, root: str, wanted: Iterable[Call]) -> None:
         answers, mark = self._answers, secrets.token_hex(16)

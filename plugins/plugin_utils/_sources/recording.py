@@ -23,6 +23,12 @@ class Recording(Files):
         self._problems: dict[str, str] = wire["problems"]
         self._read: set[str] = set()
         self.missing: set[tuple[str, str]] = set()
+        self._is_provisional: bool = wire.get("provisional", False)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether what has been worked out from it counts. Through sh, the collector too may have lacked files."""
+        return not self.missing and not self._is_provisional
 
     def _miss(self, operation: str, real: str) -> None:
         if real in self._problems:

@@ -24,7 +24,8 @@ MASKED = {
     "/etc/gshadow": "wheel:$6$CANARY::core\r\n",
     "/etc/passwd": "root:CANARYdes:0:0::/root:/bin/sh\n",
     "/etc/NetworkManager/system-connections/a.nmconnection": (
-        "[connection]\nid=a\n# CANARY\n[ipv4]\ndns=192.0.2.1;\n[wireguard]\nprivate-key=CANARY\n[wireguard-peer.CANARY]\n"
+        "[connection]\nid=a\n# CANARY\n[ipv4]\ndns=192.0.2.1;\n"
+        "[wireguard]\nprivate-key=CANARY\n[wireguard-peer.CANARY]\n"
     ),
     "/etc/sysconfig/network-scripts/ifcfg-a": "DNS1=192.0.2.1\nKEY=CANARY\n",
     "/etc/network/interfaces": "iface a inet dhcp\n  wpa-psk CANARY\n",
