@@ -1,4 +1,8 @@
+import base64
+import io
 import json
+import re
+import tarfile
 from dataclasses import replace
 from email.mime.multipart import MIMEMultipart
 from email.mime.text import MIMEText
@@ -6,7 +10,8 @@ from email.mime.text import MIMEText
 import pytest
 
 from lab.host import has_cgroup_v1
-from lab.plays import run_playbook
+from lab.plays import run_playbook, run_tasks
+from tests.support.modules import audit
 
 TOML = "/etc/containerd/config.toml"
 APPEND = f"""\
@@ -31,7 +36,30 @@ def multipart(*parts):
     return message.as_string()
 
 
+JOIN = """\
+- path: /root/join.yaml
+  content: |
+    apiVersion: kubeadm.k8s.io/v1beta4
+    kind: JoinConfiguration
+    discovery: {file: {kubeConfigPath: /root/CANARY.conf}}
+    nodeRegistration: {kubeletExtraArgs: {v: "2"}}
+"""
+# One boot shows three failures, since the two passes of write_files and runcmd each go on without the others.
+FAILING = f"""\
+#cloud-config
+users: [{{name: deploy, passwd: $6$salt$CANARY}}]
+write_files:
+{JOIN}- {{path: /root/owned, owner: deploy}}
+- {{path: /root/after-owned}}
+- {{path: /root/late-owned, owner: deploy, defer: true}}
+- {{path: /root/null, content: null, defer: true}}
+- {{path: /root/after-null, defer: true}}
+runcmd:
+- kubeadm join --config /root/join.yaml
+"""
+FAILURES = ["boot.write_files_stops", "boot.write_files_stops", "boot.kubeadm_config_refused"]
 USER_DATA = {
+    "failing": FAILING,
     "twice": APPEND,
     "hangs": "#cloud-config\nbootcmd:\n- ': CANARY'\n- systemctl restart containerd\n",
     "replaced": multipart(APPEND, "#cloud-config\nwrite_files: [{path: /root/other}]\n", OLD_SHIM),
@@ -91,6 +119,37 @@ def test_the_later_part_replaces_the_list_as_foreseen(lab, audits):
     node = lab["replaced"]
     node.wait_for_boot()
     assert node.succeeds(f"test -e /root/other && ! test -e /root/token && grep runc.v1 {TOML} && ctr version")
+
+
+def test_write_files_and_kubeadm_stop_as_foreseen(lab, audits):
+    assert errors(audits["failing"]) == FAILURES
+    node = lab["failing"]
+    node.wait_for("test -e /var/lib/cloud/instance/boot-finished")
+    owners = node.output("cd /root; stat --format '%n %U' *owned *null 2>/dev/null; true").split("\n")
+    assert sorted(owners) == ["late-owned deploy", "owned root"]
+    assert re.search("cannot unmarshal.*kubeletExtraArgs", node.read("/var/log/cloud-init-output.log"))
+    assert not node.succeeds("kubeadm config validate --config /root/join.yaml")
+
+
+def test_the_user_data_that_cloud_init_kept_explains_each_node(lab, audits):
+    lab["failing"].wait_for("test -e /var/lib/cloud/instance/boot-finished")
+    lab["replaced"].wait_for_boot()
+    results = run_tasks(lab, ["failing", "replaced"], {"audit": {"nodeready.k8s.node_audit": {}}})
+    assert errors(results["failing"]["audit"]) == FAILURES
+    assert "boot.user_data_failed" in [finding["id"] for finding in results["failing"]["audit"]["findings"]]
+    assert errors(results["replaced"]["audit"]) == []
+    assert "CANARY" not in json.dumps(results)
+
+
+def test_a_node_that_hangs_before_ssh_is_explained_from_its_disk(lab, audits, tmp_path):
+    node = lab["hangs"]
+    node.wait_for("pgrep -f '^systemctl restart containerd'")
+    folders = "etc usr/lib/systemd usr/lib/os-release lib var/lib/cloud"
+    node.run(f"tar -C / -cf - {folders} | base64 >/root/disk")
+    with tarfile.open(fileobj=io.BytesIO(base64.b64decode(node.read("/root/disk")))) as archive:
+        archive.extractall(tmp_path, filter="tar")
+    found = {each["id"]: each["path"] for each in audit(tmp_path)["findings"]}
+    assert found["boot.deadlock"] == "/var/lib/cloud/instance/user-data.txt"
 
 
 def test_the_upgrade_preview_of_a_running_node(lab, audits):

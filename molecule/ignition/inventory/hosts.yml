@@ -13,7 +13,9 @@ all:
           /usr/local/bin/first-boot: |
             #!/bin/sh -e
             # Ignition's fetch and files stages with the config in $1, on a /sysroot that has only /etc/hostname.
-            rm -rf /sysroot /run/ignition /run/ignition.json
+            # With a second argument, /sysroot is kept as it is.
+            [ -n "$2" ] || rm -rf /sysroot
+            rm -rf /run/ignition /run/ignition.json
             mkdir -p /sysroot/etc/selinux
             echo SELINUXTYPE=none >/sysroot/etc/selinux/config
             echo image >/sysroot/etc/hostname

@@ -71,6 +71,36 @@ def test_what_we_predict_is_what_ignition_does(lab, faults):
     assert found == {"pointer": [], **{name: ["ignition." + name] for name in faults}}
 
 
+WANTS = "/sysroot/etc/systemd/system/multi-user.target.wants"
+SERVICE = "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n"
+LATE = "[Unit]\nAfter=multi-user.target\nBefore=a.service\n" + SERVICE
+IMAGE_WITH_A_SERVICE = f"""
+mkdir -p {WANTS} /sysroot/usr/lib/systemd/system
+echo '[Unit]' >/sysroot/usr/lib/systemd/system/multi-user.target
+echo '{SERVICE}' >/sysroot/usr/lib/systemd/system/a.service
+ln -sf /usr/lib/systemd/system/a.service {WANTS}/a.service
+"""
+
+
+def test_enabled_false_removes_the_images_link_and_with_it_a_cycle(lab):
+    node = lab["machine"]
+    late = {"name": "late.service", "enabled": True, "contents": LATE}
+    configs = {"late": [late], "instead": [late, {"name": "a.service", "enabled": False}]}
+    for name, units in configs.items():
+        node.write(f"/srv/{name}.ign", json.dumps(config(systemd={"units": units})))
+    node.write("/srv/empty.ign", json.dumps(config()))
+    node.run(f"first-boot /srv/empty.ign; {IMAGE_WITH_A_SERVICE}")
+    options = {"src": "/srv/{{ item }}.ign", "ignition_version": "2.14.0", "root": "/sysroot"}
+    task = {"nodeready.k8s.ignition_check": options, "loop": list(configs)}
+    results = run_tasks(lab, ["machine"], {"check": task})["machine"]["check"]["results"]
+    assert [[finding["id"] for finding in result["findings"]] for result in results] == [
+        ["ignition.ordering_cycle"],
+        [],
+    ]
+    node.run("first-boot /srv/instead.ign keep")
+    assert not node.succeeds(f"test -L {WANTS}/a.service")
+
+
 def test_the_boot_order_fragment_holds_kubeadm_until_the_runtime_answers(lab):
     node = lab["machine"]
     machine = merging(data_url(json.dumps(ignition_boot_order("containerd", "3.2.0")).encode()))

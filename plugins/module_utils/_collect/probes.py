@@ -11,6 +11,7 @@ from .._kubeadm.last_run import last_run
 from .._systemd.units import Units
 from .backups import interrupted, old_contents
 from .dns import ask_nameservers, observe_dns
+from .first_boot import cloud_init_settings, ignition_of, kept_user_data
 from .host import built_in_modules, observe_kernel
 from .recorder import Recorder
 from .versions import find_helper_versions, find_versions
@@ -65,5 +66,10 @@ LOOKUPS = Probe("lookups", lambda context: ask_nameservers(context.disk, context
 KERNEL = Probe("kernel", lambda context: observe_kernel(context.disk) if context.booted else None)
 BUILT_IN_MODULES = Probe("built_in_modules", lambda context: built_in_modules(context.disk))
 BOOTSTRAP = Probe("bootstrap", lambda context: last_run(context.disk, context.booted))
+CLOUD_INIT = Probe("cloud_init", lambda context: cloud_init_settings(context.disk, context.units))
+IGNITION = Probe("ignition", lambda context: ignition_of(context.disk, context.options))
+KEPT_USER_DATA = Probe(
+    "kept_user_data", lambda context: kept_user_data(context.disk, context.files, context.units, context.options)
+)
 
 PROBES: list[Probe[Any]] = [each for each in list(globals().values()) if isinstance(each, Probe)]

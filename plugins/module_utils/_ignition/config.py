@@ -8,6 +8,7 @@ from typing import Any
 
 from .._core.errors import FileProblem
 from .document import Document, Place
+from .flatcar import TRANSLATED_TO, translate_at_boot
 from .image import Image
 from .limits import TooLarge
 from .report import Report
@@ -58,8 +59,12 @@ def read_config(document: Document, image: Image, report: Report) -> Config | No
     shaper = Shaper(document, spec, report)
     root = shaper.section("root", value)
     # Values of the wrong type are left out, and the rules would report them again as missing.
+    check = Validator(spec, image.release(spec), report, image.is_flatcar)
     if report.rejections == before:
-        validate(Validator(spec, image.release(spec), report), root)
+        validate(check, root)
+    if report.rejections == before and spec.major == 2 and image.translates:
+        translate_at_boot(root, check)
+        spec = TRANSLATED_TO
     return Config(spec, root, report.rejections == before, tuple(shaper.dropped))
 
 

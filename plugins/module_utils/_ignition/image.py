@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Any
 
 from .._core.errors import NodereadyError
 from .._core.version import Version, parse_version
-from .._fs.disk import DiskFiles
+from .._fs.source import Source
 from .._host.os_release import read_os_release
 from .specs import FIRST_RELEASE, NEWEST_RELEASE, SPECS, Spec, read_by, up_to
 
@@ -50,6 +51,20 @@ class Image:
     exact_release: Version | None = None
     # Whether it could read a spec that is newer than any in SPECS.
     open_ended: bool = False
+    is_flatcar: bool = False
+
+    @property
+    def translates(self) -> bool:
+        """Whether spec 2 becomes spec 3 at boot."""
+        return self.is_flatcar and max(self.reads).major == 3
+
+    def to_wire(self) -> dict[str, Any]:
+        return {**vars(self), "reads": sorted(self.reads), "may_read": sorted(self.may_read)}
+
+    @classmethod
+    def from_wire(cls, wire: dict[str, Any]) -> Image:
+        specs = {key: frozenset(Spec(*each) for each in wire[key]) for key in ("reads", "may_read")}
+        return cls(**{**wire, **specs, "exact_release": wire["exact_release"] and Version(*wire["exact_release"])})
 
     def release(self, spec: Spec) -> Version:
         """The oldest Ignition that this image can have, if it reads `spec`."""
@@ -59,7 +74,7 @@ class Image:
 ANY_IMAGE = Image("any Ignition", frozenset(SPECS), open_ended=True)
 
 
-def choose_image(release: str | None, os: str | None, root: DiskFiles | None) -> Image | None:
+def choose_image(release: str | None, os: str | None, root: Source | None) -> Image | None:
     if release is not None:
         return from_release(release)
     if os is not None:
@@ -94,8 +109,8 @@ def from_os(text: str) -> Image:
 def _flatcar(name: str, release: Version) -> Image:
     for first, surely, maybe in _FLATCAR:
         if release.major >= first:
-            return Image(name, _SPEC_2 | up_to(surely), up_to(maybe), open_ended=maybe == SPECS[-1])
-    return Image(name, up_to(Spec(2, 3)))
+            return Image(name, _SPEC_2 | up_to(surely), up_to(maybe), open_ended=maybe == SPECS[-1], is_flatcar=True)
+    return Image(name, up_to(Spec(2, 3)), is_flatcar=True)
 
 
 def _openshift(name: str, release: Version, is_scos: bool) -> Image:
@@ -123,15 +138,20 @@ def _fedora(name: str, release: Version) -> Image:
     return Image(name, frozenset(surely | {Spec(3, 0)}), maybe, open_ended=SPECS[-1] in surely)
 
 
-def from_root(files: DiskFiles) -> Image | None:
+def from_root(files: Source) -> Image | None:
     """By the dpkg database, then the binary's bytes, then os-release."""
+    is_flatcar = read_os_release(files).get("ID") == "flatcar"
     for look in (_from_dpkg, _from_binary, _from_os_release):
         if image := look(files):
-            return image
+            return (
+                replace(image, reads=image.reads | _SPEC_2, is_flatcar=True)
+                if is_flatcar and image.reads & _SPEC_3
+                else image
+            )
     return None
 
 
-def _from_dpkg(files: DiskFiles) -> Image | None:
+def _from_dpkg(files: Source) -> Image | None:
     if not files.is_file("/var/lib/dpkg/status"):
         return None
     with files.open("/var/lib/dpkg/status") as stream:
@@ -143,7 +163,7 @@ def _from_dpkg(files: DiskFiles) -> Image | None:
     return None
 
 
-def _from_binary(files: DiskFiles) -> Image | None:
+def _from_binary(files: Source) -> Image | None:
     """A Go binary names its packages, and Ignition has one for each spec."""
     for path in (path for pattern in _BINARIES for path in files.glob(pattern) if files.is_file(path)):
         found: set[Spec] = set()
@@ -159,7 +179,7 @@ def _from_binary(files: DiskFiles) -> Image | None:
     return None
 
 
-def _from_os_release(files: DiskFiles) -> Image | None:
+def _from_os_release(files: Source) -> Image | None:
     # VERSION goes on after its number, as in "41.20250105.3.0 (CoreOS)".
     values = {name: value.partition(" ")[0] for name, value in read_os_release(files).items()}
     if values.get("ID") == "flatcar":

@@ -8,16 +8,19 @@ import stat
 from dataclasses import dataclass, field
 
 from .._core.errors import FileProblem, Invalid
+from .._fs.files import Files
 from .fetch import UNSENDABLE, Fetcher, FetchFailure, Request, Unanswered, can_send
 from .image import Image
 from .limits import MAX_BYTES, Budget, TooLarge, is_gzip
 from .report import Report
 from .rules import BAD_CONTENTS, FETCH_FAILED, HASH_MISMATCH, UNREACHABLE
 from .section import Section
-from .urls import decode_data, scheme_of, shown_url
+from .urls import decode_data, path_of, scheme_of, shown_url
 from .validate import HASH_DIGITS
+from .validator import clean
 
 _GZIP_IN_DATA_URLS = (2, 3)  # internal/resource/url.go
+_OEM_FOLDERS = ("/oem", "/usr/share/oem")
 
 
 def read_file(path: str) -> bytes:
@@ -42,6 +45,7 @@ class Resources:
     report: Report
     sources: dict[str, str] = field(default_factory=dict)
     fetcher: Fetcher | None = None
+    root: Files | None = None
     budget: Budget = field(default_factory=Budget)
     authorities: list[bytes] = field(default_factory=list)
 
@@ -76,11 +80,21 @@ class Resources:
             raise FetchFailure(UNREACHABLE, UNSENDABLE)
         if url in self.sources:
             return read_file(os.path.expanduser(self.sources[url]))
+        if scheme_of(url) == "oem" and (data := self._from_oem(url)) is not None:
+            return data
         if scheme_of(url) not in ("http", "https"):
             raise Unanswered("name a local copy in `sources`")
         if self.fetcher is None:
             raise Unanswered("name a local copy in `sources`, or set `fetch`")
         return self.fetcher.get(Request(url, headers, settings, tuple(self.authorities), self.budget.allowance))
+
+    def _from_oem(self, url: str) -> bytes | None:
+        """It is a partition of its own, so a root without the file proves nothing."""
+        paths = (folder + clean("/" + path_of(url)) for folder in _OEM_FOLDERS)
+        try:
+            return next((self.root.read_bytes(path) for path in paths if self.root and self.root.is_file(path)), None)
+        except FileProblem as problem:
+            raise Unanswered(problem.cause) from None
 
     def _unpack(self, url: str, data: bytes) -> bytes:
         release = self.image.exact_release

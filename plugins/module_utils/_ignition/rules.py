@@ -67,6 +67,12 @@ REJECTIONS = frozenset(
     )
 )
 
+NOT_TRANSLATABLE = Rule(
+    "ignition.not_translatable",
+    "error",
+    "Flatcar translates spec 2 at boot, and stops when spec 3 cannot say the same, as with two entries for one path.",
+    "Change that part, or write the config in spec 3.",
+)
 UNCONFIRMED_VERSION = Rule(
     "ignition.unconfirmed_version",
     "warning",

@@ -21,7 +21,7 @@ from .report import Report, shown
 from .rules import ORDERING_CYCLE, UNIT_REFUSED
 from .section import Section
 from .validate_files import UNIT_FOLDER, unit_files
-from .writes import PRESET_FILE, disabling_preset
+from .writes import PRESET_FILE, disabling_preset, links_of
 
 
 class _NoImage(Files):
@@ -49,7 +49,8 @@ class EmbeddedUnits:
         if path.startswith(UNIT_FOLDER) and is_unit_name(_unit_of(path)) and path not in self.texts:
             self.texts[path], self.places[path] = to_text(data), place
 
-    def check(self, image: Files | None) -> None:
+    def check(self, image: Files | None, removed: list[str]) -> None:
+        """`removed` are the image's links that the config deletes."""
         top = self.config.place("systemd")
         if len(self.texts) > MAX_UNIT_FILES or sum(map(len, self.texts.values())) > MAX_UNIT_BYTES:
             limits = f"{MAX_UNIT_FILES} files and {MAX_UNIT_BYTES // MIB} MiB"
@@ -58,8 +59,8 @@ class EmbeddedUnits:
         for path in self.texts:
             self._lint(path)
         try:
-            if self.texts or self.config.entries("systemd", "units"):
-                self._check_together(image or _NoImage())
+            if self.texts or self.config.entries("systemd", "units") or self.config.entries("storage", "links"):
+                self._check_together(image or _NoImage(), removed)
         except NodereadyError as error:
             self.report.skip("ignition.units", top, f"the units were not checked together: {shown(str(error))}")
 
@@ -76,15 +77,19 @@ class EmbeddedUnits:
             rule = Rule(found.id, found.severity, "", "Correct that line of the unit in the config.")
             self.report.add(rule, self.places[path], f"{shown(path)}:{found.line}: {found.message}")
 
-    def _check_together(self, image: Files) -> None:
+    def _check_together(self, image: Files, removed: list[str]) -> None:
         files = Snapshot(image)
         entries = [entry for entry in self.config.entries("systemd", "units") if is_unit_name(entry["name"])]
         for path, text in self.texts.items():
             files.remove(path)  # Ignition replaces a link; it does not write through it
             files.write(path, text)
-        for entry in entries:
-            if entry.get("mask"):
-                files.symlink(UNIT_FOLDER + entry["name"], "/dev/null")
+        links = [link for link in links_of(self.config) if link.path.startswith(UNIT_FOLDER)]
+        if len(links) > MAX_UNIT_FILES:
+            raise NodereadyError(f"there are more than {MAX_UNIT_FILES} links among them")
+        for link in links:
+            files.symlink(link.path, link.target)
+        for path in removed:
+            files.remove(path)
         enabled = tuple(entry["name"] for entry in entries if entry.get("enabled", entry.get("enable")))
         _enable(files, enabled)
         if preset := disabling_preset(self.config):

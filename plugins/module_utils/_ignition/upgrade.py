@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from .document import Place
 from .report import shown
@@ -99,7 +98,8 @@ def _node(entry: Section, mount_points: dict[str, str], remarks: Remarks) -> Non
         entry["mode"] = 0
         remarks.note(entry.place(), "spec 2 read the missing mode as 0000, so that is now written out")
     if entry.kind == "file":
-        contents: Any = entry.pop("contents", None) or {}
+        contents = entry.part("contents")
+        entry.pop("contents", None)
         contents.setdefault("source", "data:,")
         if appends:
             entry["append"] = [contents]

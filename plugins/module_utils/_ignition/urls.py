@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import binascii
 import re
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, unquote
 
 from .._core.errors import Invalid
 from .._secrets.words import looks_made_up, sounds_secret
@@ -59,7 +59,8 @@ def check_syntax(url: str) -> None:
         raise Invalid("its host or port is malformed")
 
 
-def check_source(url: str, spec: Spec) -> None:
+def check_source(url: str, spec: Spec, has_oem: bool = False) -> None:
+    """`has_oem` is for Flatcar, which kept oem: URLs in spec 3."""
     scheme = scheme_of(url)
     if scheme == "data":
         _data_start(url)
@@ -68,7 +69,7 @@ def check_source(url: str, spec: Spec) -> None:
     if scheme not in _SCHEMES:
         raise Invalid("Ignition does not know its scheme")
     first, last = _SCHEMES[scheme]
-    if not first <= spec <= (last or spec):
+    if not first <= spec <= (last or spec) and not (has_oem and scheme == "oem"):
         raise Invalid(f"spec {spec} has no {scheme}: URLs")
     if scheme == "arn" and not re.match(r"arn:[^:]*:s3:[^:]*:[^:]*:(accesspoint/[^/]*/|(?!accesspoint/)[^/]*/)", url):
         raise Invalid("it is not the ARN of an S3 object")
@@ -91,6 +92,11 @@ def _data_start(url: str) -> tuple[int, bool]:
     if _BAD_ESCAPE.search(url):
         raise Invalid("a % is not followed by two hex digits")
     return start, bool(head.group(1))
+
+
+def path_of(url: str) -> str:
+    parts = _PARTS.match(url)
+    return unquote(parts.group(2)) if parts else ""
 
 
 def decode_data(url: str) -> bytes:

@@ -31,10 +31,10 @@ def validate(check: Validator, config: Section) -> None:
         if section.kind in _RULES:
             _RULES[section.kind](check, section)
         if check.is_v3 or "httpHeaders" in section:
-            _duplicates(check, section)
+            check_duplicates(check, section)
 
 
-def _duplicates(check: Validator, section: Section) -> None:
+def check_duplicates(check: Validator, section: Section) -> None:
     seen: set[tuple[str, str]] = set()
     for name, entries in section.items():
         if not isinstance(entries, list) or name in UNKEYED_LISTS:
@@ -43,7 +43,8 @@ def _duplicates(check: Validator, section: Section) -> None:
             key = (SHARED_KEYS.get(name, name), key_of(entry))
             if key in seen:
                 what = shown(key[1]) if name in _NAMED_IN_MESSAGES and key[1] else "this entry"
-                check.report.add(DUPLICATE, section.place(name, index), f"{what} is listed twice")
+                place = entry.place() if isinstance(entry, Section) else section.place(name, index)
+                check.report.add(DUPLICATE, place, f"{what} is listed twice")
             seen.add(key)
 
 
@@ -51,7 +52,7 @@ def _resource(check: Validator, section: Section) -> None:
     source = section.text("source")
     try:
         if source:
-            check_source(source, check.spec)
+            check_source(source, check.spec, has_oem=check.is_flatcar)
     except Invalid as error:
         check.flag(INVALID_URL, section, "source", str(error))
     if section.text("compression") not in ("", "gzip"):

@@ -18,6 +18,7 @@ class Validator:
     spec: Spec
     release: Version  # some rules came with a release, and apply to every spec that it reads
     report: Report
+    is_flatcar: bool = False
 
     @property
     def is_v3(self) -> bool:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import posixpath
 from dataclasses import dataclass
+from typing import Iterator, Mapping
 
-from .._core.findings import Finding, Unknown
 from .._core.origin import Origin
-from .image import ANY_IMAGE
-from .render import Renderer
-from .report import Report
+from .._fs.files import Files
+from .._systemd.presets import LINK_SUFFIXES
+from .image import Image
 from .resources import Resources
 from .section import Section
 from .validate_files import UNIT_FOLDER, unit_files
 from .validator import clean
 
 PRESET_FILE = "/etc/systemd/system-preset/20-ignition.preset"
+_DISABLES_FROM = (2, 14)  # docs/release-notes.md
 
 
 @dataclass(frozen=True)
@@ -43,47 +45,49 @@ class Unit:
 
 @dataclass(frozen=True)
 class Writes:
-    """Apply `files`, then `links`. Units and drop-ins are among the files, and masks among the links."""
+    """In the order to apply. Units and drop-ins are among the files, and masks among the links."""
 
     files: tuple[File, ...]
     links: tuple[Link, ...]
     units: tuple[Unit, ...]
-    findings: tuple[Finding, ...]
-    unknown: tuple[Unknown, ...]
+    removed: tuple[str, ...] = ()
 
 
-def writes_of(name: str, data: bytes) -> Writes:
-    """Follows embedded children and nothing else: it reads no file and no network. Bad input gives findings."""
-    report = Report()
-    resources = Resources(ANY_IMAGE, report)
-    config = Renderer(resources).render(name, data)
-    if config is None:
-        return Writes((), (), (), tuple(report.findings), tuple(report.unknown))
+NOTHING = Writes((), (), ())
+
+
+def writes_of(config: Section, contents: Mapping[int, bytes | None], removed: list[str]) -> Writes:
+    """`contents` has those of each entry of `storage.files`, by its id()."""
     files = [
-        File(
-            clean(entry["path"]),
-            contents_of(entry, config, resources),
-            entry.get("mode"),
-            keeps_old_contents(entry),
-            entry.place().origin(),
-        )
-        for entry in on_root(config, "files")
+        File(clean(e["path"]), contents[id(e)], e.get("mode"), keeps_old_contents(e), e.place().origin())
+        for e in on_root(config, "files")
     ]
     files += [
         File(path, e["contents"].encode(), 0o644, False, e.place("contents").origin()) for path, e in unit_files(config)
     ]
     if preset := disabling_preset(config):
         files.append(File(PRESET_FILE, preset.encode(), 0o644, True, config.place("systemd").origin()))
-    links = [
-        Link(clean(e["path"]), e.text("target"), e.get("hard", False), e.place().origin())
-        for e in on_root(config, "links")
-    ]
     entries = config.entries("systemd", "units")
-    links += [
-        Link(UNIT_FOLDER + e["name"], "/dev/null", False, e.place("mask").origin()) for e in entries if e.get("mask")
-    ]
     units = [Unit(e["name"], e.get("enabled", e.get("enable") or None), e.place().origin()) for e in entries]
-    return Writes(tuple(files), tuple(links), tuple(units), tuple(report.findings), tuple(report.unknown))
+    return Writes(tuple(files), tuple(links_of(config)), tuple(units), tuple(removed))
+
+
+def links_of(config: Section) -> Iterator[Link]:
+    for entry in on_root(config, "links"):
+        yield Link(clean(entry["path"]), entry.text("target"), entry.get("hard", False), entry.place().origin())
+    for entry in config.entries("systemd", "units"):
+        if entry.get("mask"):
+            yield Link(UNIT_FOLDER + entry["name"], "/dev/null", False, entry.place("mask").origin())
+
+
+def links_removed(config: Section, image: Image, files: Files) -> list[str]:
+    """Those that `enabled: false` deletes, as `systemctl disable` does. Older releases only write the preset."""
+    is_old = config["ignition"]["version"] < "3" or (image.exact_release or _DISABLES_FROM) < _DISABLES_FROM
+    names = {entry["name"] for entry in config.entries("systemd", "units") if entry.get("enabled") is False}
+    if is_old or not names:
+        return []
+    links = (path for suffix in LINK_SUFFIXES.values() for path in files.glob(f"{UNIT_FOLDER}*{suffix}/*"))
+    return [path for path in links if posixpath.basename(path) in names and files.readlink(path)]
 
 
 def disabling_preset(config: Section) -> str:

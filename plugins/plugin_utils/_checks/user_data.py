@@ -8,7 +8,7 @@ from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.findings import Finding, Rule, Unknown
 from ...module_utils._core.origin import Origin
 from ...module_utils._fs.snapshot import Snapshot
-from ...module_utils._systemd.graph import CLOUD_INIT_OFF_SWITCH, BootGraph
+from ...module_utils._systemd.graph import BootGraph
 from .._components.base.daemon import Daemon
 from .._user_data.commands import Start
 from .._user_data.first_boot import CHECK, FirstBoot
@@ -31,8 +31,24 @@ BROKEN_USER_DATA = Rule(
 USER_DATA_IGNORED = Rule(
     "boot.user_data_ignored",
     "error",
-    "cloud-init is switched off in the image, so nothing reads the user data.",
-    "Switch cloud-init on again at the end of the build.",
+    "cloud-init is switched off in the image, so nothing reads the user data. When no user data is given it is a "
+    "warning, and only advice until the build's clean-up has emptied the machine id.",
+    "Switch cloud-init on again at the end of the build: delete /etc/cloud/cloud-init.disabled, take "
+    "cloud-init=disabled off the kernel command line, and enable its units.",
+)
+WRITE_FILES_STOPS = Rule(
+    "boot.write_files_stops",
+    "error",
+    "cloud-init's write_files fails at one entry, and does not write the files after it. It runs before `users`, so "
+    "an owner must be in the image. It is a warning when no file is lost.",
+    'Give the entry `defer: true` if the user data creates its owner, and `content: ""` if it is empty.',
+)
+KUBEADM_REFUSES = Rule(
+    "boot.kubeadm_config_refused",
+    "error",
+    "The user data runs kubeadm with a configuration whose version or shape the image's kubeadm does not take.",
+    "Check the result with `kubeadm config validate --config FILE`; `kubeadm config migrate` converts an old version.",
+    link="cluster",
 )
 USER_DATA_REPLACED = Rule(
     "boot.user_data_replaced",
@@ -52,21 +68,33 @@ MAX_DEADLOCKS_SOUGHT = 40
 
 def judge(boot: FirstBoot) -> Iterator[Finding | Unknown]:
     yield from boot.findings
-    yield from map(finding_of, boot.shell.faults)
+    yield from own_faults(boot)
     yield from boot.unknown
-    for check in (_reading, _deadlocks, _late_writes, _open_values):
+    for check in (_reader, deadlocks, _late_writes, _open_values):
         try:
             yield from check(boot)
         except NodereadyError as error:
             yield Unknown(CHECK, str(error))
 
 
-def _reading(boot: FirstBoot) -> Iterator[Finding | Unknown]:
+def own_faults(boot: FirstBoot) -> Iterator[Finding]:
+    """What is wrong with the user data itself, whatever it leaves on the disk."""
+    yield from map(finding_of, boot.shell.faults)
+    for stop in boot.stops:
+        message = f"write_files stops at {stop.item.origin}: {stop.cause}. {stop.loss}."
+        yield WRITE_FILES_STOPS.found(message, stop.item.origin, severity="error" if stop.unwritten else "warning")
+    for refusal in boot.shell.refused:
+        message = f"kubeadm refuses {refusal.origin}: {refusal.cause}."
+        remedy = f"Change {refusal.writer}. {KUBEADM_REFUSES.remedy}"
+        yield KUBEADM_REFUSES.found(message, refusal.origin, remedy=remedy)
     for problem in boot.problems:
         message = f"cloud-init cannot use {problem.path}: {problem.cause}."
         yield BROKEN_USER_DATA.found(message, Origin(problem.path, problem.line), subject=problem.cause)
     for key, origin, winner in boot.config.lost:
         yield USER_DATA_REPLACED.found(f"`{key}` at {origin} is dropped for that of {winner}.", origin, subject=key)
+
+
+def _reader(boot: FirstBoot) -> Iterator[Finding | Unknown]:
     image = boot.image
     if boot.is_ignition:
         if image.cloud_init.installed:
@@ -74,9 +102,8 @@ def _reading(boot: FirstBoot) -> Iterator[Finding | Unknown]:
     elif not image.cloud_init.installed:
         yield Unknown(CHECK, "the image has no cloud-init; whatever reads the user data was assumed to work like it")
     elif not image.cloud_init.enabled:
-        switch = CLOUD_INIT_OFF_SWITCH if image.files.exists(CLOUD_INIT_OFF_SWITCH) else None
-        why = f"{switch} switches it off" if switch else "the boot does not start its final stage"
-        yield USER_DATA_IGNORED.found(f"cloud-init will not run the user data: {why}.", Origin(switch))
+        why, origin = image.cloud_init.why_off
+        yield USER_DATA_IGNORED.found(f"cloud-init will not run the user data: {why}.", origin)
 
 
 def _graph_at(boot: FirstBoot, start: Start) -> BootGraph:
@@ -86,7 +113,7 @@ def _graph_at(boot: FirstBoot, start: Start) -> BootGraph:
     return current.boot_with(start.unit, start.stage.unit)
 
 
-def _deadlocks(boot: FirstBoot) -> Iterator[Finding | Unknown]:
+def deadlocks(boot: FirstBoot) -> Iterator[Finding | Unknown]:
     blocking = [start for start in boot.shell.starts if start.blocks and start.unit != start.stage.unit]
     for start in blocking[:MAX_DEADLOCKS_SOUGHT]:
         if chain := _graph_at(boot, start).chain(start.unit, start.stage.unit):

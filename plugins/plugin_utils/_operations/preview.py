@@ -94,7 +94,7 @@ def after_user_data(node: Node, verdict: Verdict, data: bytes) -> tuple[Node, Ve
         writer = boot.files.writer_of(finding.path)
         if writer and _stands_on_open_text(boot, finding):
             results.append(Unknown(CHECK, f"{finding.path}:{finding.line} holds text that is known only at boot"))
-        elif may_install(boot, data, finding.id):
+        elif may_install(boot, finding.id):
             results.append(Unknown(CHECK, f"whether the user data mends {finding.id} is known only at boot"))
         elif finding.id == UNREADABLE.id and finding.key not in present:
             continue  # A file that only the boot can fill, which is unknown already.

@@ -48,6 +48,11 @@ class Call:
 
     def require(self, *options: str, operands: int | None = None) -> None:
         """Raises Undecidable unless it runs for certain, and with no other options than these."""
+        if not self.certain:
+            raise Undecidable(self.name)
+        self.require_only(*options, operands=operands)
+
+    def require_only(self, *options: str, operands: int | None = None) -> None:
         wrong_count = operands is not None and len(self.operands) != operands
-        if not self.certain or wrong_count or not set(self.options) <= set(options):
+        if wrong_count or not set(self.options) <= set(options):
             raise Undecidable(self.name)

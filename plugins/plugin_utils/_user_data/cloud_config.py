@@ -16,16 +16,11 @@ from ...module_utils._core.origin import Origin
 from ...module_utils._fs.files import to_bytes
 from ...module_utils._ignition.limits import Budget
 from .._formats import yaml_file
+from .harmless import is_harmless_key
 from .parts import LATER, Part, gunzip
 
 LISTS = ("bootcmd", "write_files", "runcmd")
-# These touch nothing that an audit looks at.
-_BESIDE_THE_POINT = re.compile(
-    r"users?|groups|password|chpasswd|ssh\w*|disable_root\w*|no_ssh_fingerprints|(?:preserve_)?hostname|fqdn"
-    r"|prefer_fqdn_over_hostname|create_hostname_file|manage_etc_hosts|ntp|timezone|locale\w*|keyboard|final_message"
-    r"|output|reporting|growpart|resize_rootfs|ca[-_]certs|random_seed|phone_home|merge_how|merge_type|package_update"
-    r"|apt|yum_repos|rsyslog|disk_setup|fs_setup|device_aliases|version"
-)
+_MAKE_ACCOUNTS = ("user", "users", "groups", "bootcmd", "packages", "snap")
 _GZIP, _BASE64 = ("gz", "gzip"), ("b64", "base64")
 
 
@@ -40,7 +35,6 @@ class WrittenFile:
     path: str
     data: bytes | None  # None when only the first boot knows it
     append: bool
-    defer: bool
     origin: Origin
 
 
@@ -53,6 +47,9 @@ class CloudConfig:
     lost: list[tuple[str, Origin, str]] = field(default_factory=list)
     uninterpreted: list[tuple[str, Origin]] = field(default_factory=list)
 
+    # The words under the keys that make accounts or install packages, by key.
+    words: dict[str, set[str]] = field(default_factory=dict)
+
     def merge(self, part: Part) -> None:
         # This reader bounds depth and aliases and knows the lines; the values are PyYAML's, as in cloud-init.
         document = yaml_file.parse(part.text, part.name)
@@ -64,12 +61,14 @@ class CloudConfig:
         how = _merge_rule(data.get("merge_how") or data.get("merge_type"), part.merge_type)
         for key, value in data.items():
             place = Origin(part.name, document.line([str(key)]))
+            if key in _MAKE_ACCOUNTS and value:
+                self.words.setdefault(key, set()).update(re.findall(r"[\w.-]+", str(value)))
             if key in LISTS and value is not None:
                 if not isinstance(value, list):
                     raise FileProblem(part.name, f"{key} is not a list", place.line)
                 items = [Item(each, Origin(part.name, document.line([key, at]))) for at, each in enumerate(value)]
                 self._merge_list(key, items, how)
-            elif value and not _BESIDE_THE_POINT.fullmatch(str(key)):
+            elif value and not is_harmless_key(str(key), value):
                 shown = f"`{key}`" if re.fullmatch(r"[a-z_-]{1,32}", str(key)) else "a key"
                 self.uninterpreted.append((shown, place))
 
@@ -119,7 +118,7 @@ def written_file(item: Item, budget: Budget) -> WrittenFile | None:
         return None
     path = posixpath.normpath("/" + str(entry["path"]).lstrip("/"))
     data = None if entry.get("source") else _contents(entry, place, budget)
-    return WrittenFile(path, data, _is_true(entry.get("append")), _is_true(entry.get("defer")), place)
+    return WrittenFile(path, data, _is_true(entry.get("append")), place)
 
 
 def _contents(entry: dict[str, Any], place: Origin, budget: Budget) -> bytes | None:
@@ -140,6 +139,10 @@ def _contents(entry: dict[str, Any], place: Origin, budget: Budget) -> bytes | N
         return gunzip(data, str(place.path), budget) if steps[0] in _GZIP else data
     except FileProblem as problem:
         raise type(problem)(problem.path, f"the content of a file: {problem.cause}", place.line) from None
+
+
+def is_deferred(item: Item) -> bool:
+    return isinstance(item.value, dict) and _is_true(item.value.get("defer"))
 
 
 def _is_true(value: Any) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ...module_utils._core.errors import NodereadyError, Undecidable
@@ -17,17 +18,15 @@ from .._components.node import Node
 from .call import Call, known_path
 from .disk import FirstBootFiles
 from .file_commands import FILE_COMMANDS
+from .harmless import is_harmless
 from .kubeadm import write_kubelet_files
+from .kubeadm_config import Refused
 from .parts import LATER
 from .shell import Command, parse_script
 
 MAX_COMMANDS = 1000
 MAX_SCRIPT_DEPTH = 4
 SHELLS = ("sh", "bash", "dash")
-_WITHOUT_EFFECT = frozenset(
-    """: [ [[ true false test set export unset umask local readonly shift exit return wait sleep date
-    grep ls id pwd which type uname hostname hostnamectl logger chmod chown chgrp sync journalctl""".split()
-)
 _STARTS = ("start", "restart", "reload-or-restart")
 _ASKS = ("status", "show", "cat", "is-active", "is-enabled", "is-failed", "list-units", "list-jobs", "reset-failed")
 
@@ -63,6 +62,9 @@ class Interpreter:
     uninterpreted: list[tuple[str, Origin]] = field(default_factory=list)
     # What the image's provisioner makes of the user data.
     faults: list[steps.Fault] = field(default_factory=list)
+    refused: list[Refused] = field(default_factory=list)
+    # Whether `uninterpreted` is shown. To name a program there, the node is asked whether it has one.
+    names_programs: bool = True
     count: int = 0
 
     def take(self, step: steps.Step) -> None:
@@ -108,12 +110,18 @@ class _Step(Call):
     def perform(self, stdin: str | None) -> str | None:
         """Gives its standard output, when that is known."""
         self.stdin, output = stdin, None
+        for script in self.command.substitutions:
+            try:
+                self._run(script, lambda _: self.origin)
+            except NodereadyError:
+                self.shell.uninterpreted.append(("a command substitution", self.origin))
+        if self.command.source is not None and self.name in ("cat", "tee", "envsubst"):
+            with suppress(NodereadyError):
+                self.stdin = self.files.read_text(known_path(self.command.source))
         try:
             output = (self._handler or _Step._other)(self)
         except NodereadyError:
             self._give_up()
-        if self.command.substitutes:
-            self.shell.uninterpreted.append(("a command substitution", self.origin))
         for path, append in self.command.outputs:
             try:
                 self.write(path, output, append=append)
@@ -124,12 +132,15 @@ class _Step(Call):
     def _give_up(self) -> None:
         """A word is shown only when it is a program's name, since any other may be a secret."""
         plain = re.fullmatch(r"[a-z][\w.+-]{0,40}", self.name) and LATER not in self.program
-        shown = plain and (self._handler or locate(self.files, self.program))
+        shown = plain and self.shell.names_programs and (self._handler or locate(self.files, self.program))
         what = f"`{self.name}`" if shown else "a command"
         self.shell.uninterpreted.append((what + ("" if self.certain else ", which may not run,"), self.origin))
 
     def _other(self) -> str | None:
-        if self.name not in _WITHOUT_EFFECT and not self._run_provisioner(self.program, self.arguments):
+        if self.command.loop:
+            for path in self.files.walk(_folder_searched(self.command.loop)):
+                self._run_file(path, needs_shebang=True)
+        elif not is_harmless(self) and not self._run_provisioner(self.program, self.arguments):
             self._run_file(known_path(self.program), needs_shebang=True)
         return "" if self.name in (":", "true") and not self.command.ends_group else None
 
@@ -164,7 +175,7 @@ class _Step(Call):
             return
         if not self.operands or any(option.startswith("--") or "o" in option for option in self.options):
             raise Undecidable(self.name)
-        if any(option.endswith("c") for option in self.options):
+        if any("c" in option for option in self.options):
             self._run(self.operands[0], lambda _: self.origin)
         else:
             self._run_file(known_path(self.operands[0]))
@@ -222,9 +233,23 @@ class _Step(Call):
         try:
             if self.certain:
                 self.shell.uninterpreted += [(what, self.origin) for what in write_kubelet_files(self.shell.node, self)]
-        finally:
-            self.shell.loaded = self.files.frozen()
-            self._start("kubelet.service", blocks=True, restarts=True)
+        except Refused as refusal:
+            self.shell.refused.append(refusal)
+            return
+        except NodereadyError:
+            self._give_up()
+        self.shell.loaded = self.files.frozen()
+        self._start("kubelet.service", blocks=True, restarts=True)
+
+
+def _folder_searched(loop: Command) -> str:
+    """Of a loop over what `find FOLDER` prints. Any file in there may be what the loop runs."""
+    commands = parse_script(loop.substitutions[0]) if len(loop.substitutions) == 1 else []
+    find, *filters = [command.words for command in commands] or [[]]
+    is_alone = loop.typed[-2:-1] == ["in"] and all(words[:1] == ["sort"] for words in filters)
+    if find[:1] != ["find"] or not find[1:] or not is_alone or not "".join(find[2:3] or "-").startswith("-"):
+        raise Undecidable("the loop")
+    return known_path(find[1])
 
 
 def is_shell_script(text: str) -> bool:

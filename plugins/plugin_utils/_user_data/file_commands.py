@@ -11,7 +11,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from ...module_utils._core.errors import NodereadyError, Undecidable
+from ...module_utils._fs.files import to_bytes
+from .._components.cluster.static_pods import USUAL_FOLDER
 from .call import Call, known_path
+from .harmless import only_prints
 from .parts import LATER
 from .sed import substitute
 
@@ -134,7 +137,13 @@ def _install(call: Call) -> None:
     raise Undecidable(call.name)
 
 
+def _envsubst(call: Call) -> str | None:
+    return None if call.stdin is None else re.sub(r"\$(?:[A-Za-z_]\w*|\{\w+\})", LATER, call.stdin)
+
+
 def _download(call: Call) -> None:
+    if only_prints(call):
+        return
     _lose_sight_of(call, call.values_of(_DOWNLOADS_TO[call.name]))
     raise Undecidable(call.name)
 
@@ -145,14 +154,30 @@ def _sed(call: Call) -> None:
     count = max(call.options.count("-e"), 1)
     scripts, paths = call.operands[:count], call.operands[count:]
     with _changing(call, [path for path in paths if _is_file(call, path)]):
-        call.require("-i", "-e", "-E", "-r", "-Ei", "-ri", "-i.bak", operands=count + 1)
+        call.require_only("-i", "-e", "-E", "-r", "-Ei", "-ri", "-i.bak", operands=count + 1)
         (path,) = paths
+        if not call.certain and not _is_own_manifest(call, path):
+            raise Undecidable(path)
         if path in call.files.fetched:
             raise Undecidable(path)
         if (text := call.files.read_text(known_path(path))) is not None:
+            edited = text
             for script in scripts:
-                text = substitute(script, text, extended=bool({"-E", "-r", "-Ei", "-ri"} & set(call.options)))
-            call.write(path, text)
+                edited = substitute(script, edited, extended=bool({"-E", "-r", "-Ei", "-ri"} & set(call.options)))
+            call.files.put(path, to_bytes(edited if call.certain else _either(text, edited)), call.origin)
+
+
+def _is_own_manifest(call: Call, path: str) -> bool:
+    """kube-vip's, which Cluster API's templates edit on the first control plane only."""
+    return posixpath.dirname(path) == USUAL_FOLDER and call.files.writer_of(path) is not None
+
+
+def _either(old: str, new: str) -> str:
+    """The text that two outcomes share. The rest of a line in which they differ is known only at boot."""
+    if old.count("\n") != new.count("\n"):
+        raise Undecidable("sed")
+    pairs = zip(old.split("\n"), new.split("\n"), strict=True)
+    return "\n".join(one if one == other else posixpath.commonprefix([one, other]) + LATER for one, other in pairs)
 
 
 FILE_COMMANDS: dict[str, Callable[[Call], str | None]] = {
@@ -168,5 +193,6 @@ FILE_COMMANDS: dict[str, Callable[[Call], str | None]] = {
     "ln": _ln,
     "install": _install,
     "sed": _sed,
+    "envsubst": _envsubst,
     **dict.fromkeys(_DOWNLOADS_TO, _download),
 }

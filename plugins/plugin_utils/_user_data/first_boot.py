@@ -2,57 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+import shlex
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 
-from ...module_utils._core.errors import FileProblem, Refusal, Unreadable
+from ...module_utils._collect.probes import IGNITION
+from ...module_utils._core.errors import FileProblem, NodereadyError, Refusal, Unreadable
 from ...module_utils._core.findings import Finding, Unknown
 from ...module_utils._core.origin import Origin
+from ...module_utils._fs.files import to_text
 from ...module_utils._fs.snapshot import Snapshot
+from ...module_utils._ignition.check import examine
+from ...module_utils._ignition.image import Image
 from ...module_utils._ignition.limits import Budget
-from ...module_utils._ignition.writes import writes_of
-from ...module_utils._systemd.units import ADMIN_FOLDER
 from .._components.base.steps import UserDataPart
 from .._components.host.cloud_init import FINAL_STAGE
 from .._components.node import Node
 from . import parts
-from .cloud_config import CloudConfig, WrittenFile, script_of, written_file
+from .cloud_config import CloudConfig, Item, WrittenFile, is_deferred, script_of, written_file
 from .commands import Interpreter, Stage, is_shell_script
 from .disk import FirstBootFiles
 from .parts import NAME, Part
+from .write_files import EntryJudge, Stop
 
 CHECK = "boot.user_data"
+MAX_SERVICES = 50
 
 
 class FirstBoot:
     """Reads `data` once, in its constructor. Bad input ends up in `problems` or `unknown`."""
 
-    def __init__(self, image: Node, data: bytes) -> None:
-        self.image = image
+    def __init__(self, image: Node, data: bytes, name: str = NAME, *, has_run: bool = False) -> None:
+        """`has_run` is for the copy that cloud-init kept: `image` then has the accounts that the user data made."""
+        self.image, self.name, self.has_run = image, name, has_run
         self.files = FirstBootFiles(image.files)
-        self.shell = Interpreter(image, self.files, self.files.frozen())
+        self.shell = Interpreter(image, self.files, self.files.frozen(), names_programs=not has_run)
         self.config = CloudConfig()
         self.is_ignition = False
         # What cloud-init itself would stumble over.
         self.problems: list[FileProblem] = []
+        self.stops: list[Stop] = []
         self.findings: list[Finding] = []
         self.unknown: list[Unknown] = []
         # The stage that last changed each file, by real path.
         self.stages: dict[str, Stage] = {}
+        self._texts: list[str] = []
         with self._guarded():
-            data = parts.unwrap(data)
+            data = parts.unwrap(data, name)
             self.is_ignition = parts.is_ignition(data)
             if self.is_ignition:
+                self._texts = [to_text(data)]
                 self._ignition(data)
             else:
-                self._cloud_init(parts.split(data))
+                self._cloud_init(parts.split(data, name))
         for what, origin in dict.fromkeys((*self.config.uninterpreted, *self.shell.uninterpreted)):
             self.unknown.append(Unknown(CHECK, f"{what} at {origin} is not interpreted"))
 
     @cached_property
     def node(self) -> Node:
         return self.image.on(Snapshot(self.files))
+
+    def mentions(self, pattern: str) -> bool:
+        return any(re.search(pattern, text) for text in self._texts)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -64,38 +78,57 @@ class FirstBoot:
             self.problems.append(problem)
 
     def _ignition(self, data: bytes) -> None:
-        writes = writes_of(NAME, data)
-        self.findings += writes.findings
-        self.unknown += writes.unknown
+        found = self.image.known_fact(IGNITION)
+        report, writes = examine(self.name, data, Image.from_wire(found) if found else None, root=self.image.files)
+        self.findings += report.findings
+        for each in report.unknown:
+            names_options = re.search("`sources`|ignition_version", each.reason)
+            self.unknown.append(replace(each, reason=f"{each.reason} in ignition_check") if names_options else each)
         for file in writes.files:
             with self._guarded():
+                # Ignition replaces a link. It does not write through it.
+                if not file.append and self.files.readlink(file.path):
+                    self.files.delete(file.path, file.origin)
                 self.files.put(file.path, file.data, file.origin, append=file.append)
         for link in writes.links:
             with self._guarded():
                 self.files.link(link.path, link.target, link.origin)
-        for unit in (unit for unit in writes.units if unit.enabled is not None):
+        for path in writes.removed:
             with self._guarded():
-                self.files.enable(unit.name, unit.origin, on=bool(unit.enabled))
-                is_new = self.files.writer_of(f"{ADMIN_FOLDER}/{unit.name}") and not self.image.units.exists(unit.name)
-                if unit.enabled and is_new and unit.name.endswith(".service"):
-                    self.shell.uninterpreted.append((f"what {unit.name} runs", unit.origin))
+                self.files.delete(path, Origin(self.name))
+        for unit in (unit for unit in writes.units if unit.enabled):
+            with self._guarded():
+                self.files.enable(unit.name, unit.origin)
+        with self._guarded():
+            self._new_services()
+
+    def _new_services(self) -> None:
+        """Follows those that the config adds to the boot, such as the one in which Cluster API runs kubeadm."""
+        node = self.image.on(Snapshot(self.files.frozen()))
+        added = (name for name in node.boot.edges if name.endswith(".service") and not self.image.units.exists(name))
+        daemons = {daemon.unit.name for daemon in node.daemons}
+        names = [name for name in added if name not in daemons]
+        if len(names) > MAX_SERVICES:
+            raise Unreadable(self.name, f"it adds more than {MAX_SERVICES} services, so what they run is not followed")
+        for name in sorted(names, key=lambda name: sum(bool(node.boot.chain(name, other)) for other in names)):
+            origin = self.files.writer_of(node.units.get(name).path) or Origin(self.name)
+            service = node.service(name)
+            before = [hook for hook in service.hooks if hook.directive.key == "ExecStartPre"]
+            commands = (*before, *service.commands, *(hook for hook in service.hooks if hook not in before))
+            lines = (shlex.join(word.text for word in each.words) for each in commands)
+            with self._during(stage := Stage(name, name)):
+                self.shell.run(re.sub(r"\$\{\w+\}", parts.LATER, "\n".join(lines)), partial(_same, origin), stage)
 
     def _cloud_init(self, given: list[Part]) -> None:
+        self._texts = [part.text for part in given]
         given = self._provisioner(given)
         scripts = [script for part in given if (script := self._sort(part))]
-        files: list[WrittenFile] = []
-        # cloud-init's module ends at the first bad entry.
-        with self._guarded():
-            budget = Budget()
-            files.extend(
-                filter(None, (written_file(each, budget) for each in self.config.lists.get("write_files", ())))
-            )
         early = self.image.cloud_init.network_stage
         for script in (script for script in scripts if script.kind == parts.BOOTHOOK):
             self._script(script, Stage(early, "the boothook"))
         self._commands("bootcmd", early)
-        self._write([file for file in files if not file.defer], Stage(early, "write_files"))
-        self._write([file for file in files if file.defer], Stage(FINAL_STAGE, "a deferred write_files"))
+        self._write(Stage(early, "write_files"), deferred=False)
+        self._write(Stage(FINAL_STAGE, "a deferred write_files"), deferred=True)
         # cloud-init saves runcmd as one more script, and runs them all in the order of their names.
         final = [*(script for script in scripts if script.kind != parts.BOOTHOOK), Part("", "", filename="runcmd")]
         for script in sorted(final, key=lambda each: ("-per-" not in each.kind, each.filename)):
@@ -135,13 +168,33 @@ class FirstBoot:
             yield
         self.stages.update((path, stage) for path, origin in self.files.writers.items() if before.get(path) != origin)
 
-    def _write(self, files: list[WrittenFile], stage: Stage) -> None:
+    def _write(self, stage: Stage, *, deferred: bool) -> None:
+        """cloud-init's module ends at the first bad entry."""
+        items = [item for item in self.config.lists.get("write_files", ()) if is_deferred(item) == deferred]
+        budget, judge = Budget(), EntryJudge(self.image, self.config, self.has_run)
         with self._during(stage):
-            for file in files:
+            for at, item in enumerate(items):
+                file = written_file(item, budget)
+                if file is None:
+                    continue
+                if cause := self._judged(judge.before_writing, item, file):
+                    self.stops.append(Stop(cause, item, items[at:]))
+                    return
+                cause = self._judged(judge.after_writing, item, file)
                 if parts.LATER in file.path:
                     self.shell.uninterpreted.append(("a path with a Jinja expression", file.origin))
                 else:
                     self.files.put(file.path, file.data, file.origin, append=file.append)
+                if cause:
+                    self.stops.append(Stop(cause, item, items[at + 1 :]))
+                    return
+
+    def _judged(self, question: Callable[[Item, str], str | None], item: Item, file: WrittenFile) -> str | None:
+        try:
+            return question(item, file.path)
+        except NodereadyError as error:
+            self.unknown.append(Unknown(CHECK, f"whether write_files gets past {item.origin} is not known: {error}"))
+            return None
 
     def _commands(self, key: str, unit: str) -> None:
         with self._during(stage := Stage(unit, key)):
@@ -156,3 +209,7 @@ class FirstBoot:
                 self.shell.run(text, lambda line: Origin(part.name, line), stage)
             else:
                 self.shell.uninterpreted.append(("a script that is not for sh or bash", Origin(part.name, 1)))
+
+
+def _same(origin: Origin, _line: int) -> Origin:
+    return origin

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
-from ...module_utils._core.errors import NodereadyError
 from ...module_utils._host.daemons import DAEMONS
 from .._components.base.provisioner import known_daemons
-from . import parts
 from .first_boot import FirstBoot
 
 # Programs that carry a kubelet and a runtime of their own.
@@ -22,13 +18,8 @@ _NAMES = {
 _INSTALLS = r"\b(?:packages|snap|install|curl|wget|tar|rpm|dpkg|sysext)\b"
 
 
-def may_install(boot: FirstBoot, data: bytes, finding: str) -> bool:
+def may_install(boot: FirstBoot, finding: str) -> bool:
     """`finding` is the id of what is wrong with the image."""
     if finding not in _NAMES or not boot.unknown:
         return False
-    try:
-        data = parts.unwrap(data)
-        text = data.decode(errors="replace") if boot.is_ignition else " ".join(p.text for p in parts.split(data))
-    except NodereadyError:
-        return False
-    return all(re.search(each, text) for each in (_INSTALLS, rf"\b(?:{_NAMES[finding]})\b"))
+    return boot.mentions(_INSTALLS) and boot.mentions(rf"\b(?:{_NAMES[finding]})\b")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +12,7 @@ from .._components.node import Node
 from .._formats import yaml_file
 from .._formats.document import lookup
 from .call import Call, known_path
+from .kubeadm_config import read_documents
 
 FLAGS_FILE, CONFIG_FILE = "/var/lib/kubelet/kubeadm-flags.env", "/var/lib/kubelet/config.yaml"
 
@@ -20,14 +20,14 @@ FLAGS_FILE, CONFIG_FILE = "/var/lib/kubelet/kubeadm-flags.env", "/var/lib/kubele
 def write_kubelet_files(image: Node, call: Call) -> Iterator[str]:
     """Only what the configuration states: the audit of an image already assumes kubeadm's defaults.
 
-    Yields what kubeadm reads and we do not.
+    Yields what kubeadm reads and we do not. Raises Refused for a configuration that it does not take.
     """
     files, path = call.files, "".join(call.values_of("--config")[-1:])
     config = files.read_text(known_path(path)) if path else ""
     if config is None:
         yield "a kubeadm configuration that neither the image nor the user data holds"
-    texts = re.split(r"^---[ \t]*(?:#.*|\r)?$", config or "", flags=re.MULTILINE)[:20]
-    documents = {str(data.get("kind")): (data, text) for text in texts if (data := yaml_file.parse(text, path).data)}
+    verb, writer = call.operands[0], files.writer_of(path) or call.origin
+    documents = read_documents(config, path, verb, image.version("kubelet"), writer) if path and config else {}
     given, _ = documents.get("InitConfiguration") or documents.get("JoinConfiguration") or ({}, "")
     for folder in (*call.values_of("--patches"), lookup(given, ("patches", "directory"))):
         if folder and any(name.startswith("kubeletconfiguration") for name in files.listdir(known_path(str(folder)))):
@@ -35,7 +35,7 @@ def write_kubelet_files(image: Node, call: Call) -> Iterator[str]:
     if files.writer_of(CONFIG_FILE) and not image.kubelet.joined:
         files.delete(CONFIG_FILE, call.origin)
     # A join takes the cluster's.
-    kubelet = documents.get("KubeletConfiguration") if call.operands[0] == "init" else None
+    kubelet = documents.get("KubeletConfiguration") if verb == "init" else None
     if kubelet:
         call.write(CONFIG_FILE, _with_defaults(image.on(Snapshot(files)), *kubelet))
     elif not files.exists(CONFIG_FILE):

@@ -49,14 +49,14 @@ class Part:
     merge_type: str = ""
 
 
-def unwrap(data: bytes) -> bytes:
+def unwrap(data: bytes, name: str = NAME) -> bytes:
     """Without the base64 in which clouds and Kubernetes secrets hold it, and without gzip."""
     if re.fullmatch(rb"[A-Za-z0-9+/=\s]+", data):
         try:
             data = base64.b64decode(data)
         except binascii.Error:
             return data
-    return gunzip(data, NAME) if is_gzip(data) else data
+    return gunzip(data, name) if is_gzip(data) else data
 
 
 def gunzip(data: bytes, name: str, budget: Budget | None = None) -> bytes:
@@ -72,29 +72,29 @@ def is_ignition(data: bytes) -> bool:
     return data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b'"ignition' in data
 
 
-def split(data: bytes) -> list[Part]:
+def split(data: bytes, whole: str = NAME) -> list[Part]:
     if len(data) > MAX_BYTES:
-        raise Unreadable(NAME, f"it has {len(data)} bytes, and the limit is {MAX_BYTES}")
+        raise Unreadable(whole, f"it has {len(data)} bytes, and the limit is {MAX_BYTES}")
     if b"mime-version:" not in data[:4096].lower():
-        return [Part(_kind_of(to_text(data)) or UNMARKED, to_text(data))]
+        return [Part(_kind_of(to_text(data)) or UNMARKED, to_text(data), whole)]
     if data.lower().count(b"content-type:") > MAX_PARTS:
-        raise Unreadable(NAME, f"it has more than {MAX_PARTS} parts")
-    return list(_mime_parts(data))
+        raise Unreadable(whole, f"it has more than {MAX_PARTS} parts")
+    return list(_mime_parts(data, whole))
 
 
-def _mime_parts(data: bytes) -> Iterator[Part]:
+def _mime_parts(data: bytes, whole: str) -> Iterator[Part]:
     messages = [each for each in email.message_from_bytes(data).walk() if each.get_content_maintype() != "multipart"]
     if not messages:
-        raise FileProblem(NAME, "it is a multipart message in which no part follows the boundary")
+        raise FileProblem(whole, "it is a multipart message in which no part follows the boundary")
     room = MAX_BYTES
     for number, message in enumerate(messages, 1):
-        name, kind = f"{NAME} part {number}" if messages[1:] else NAME, message.get_content_type()
+        name, kind = f"{whole} part {number}" if messages[1:] else whole, message.get_content_type()
         payload = message.get_payload(decode=True)
         payload = payload if isinstance(payload, bytes) else b""
         if re.fullmatch(r"application/.*(?:g(?:un)?zip|compress).*", kind):
             payload, kind = gunzip(payload, name), UNMARKED
         if (room := room - len(payload)) < 0:
-            raise Unreadable(NAME, f"its parts have more than {MAX_BYTES} bytes")
+            raise Unreadable(whole, f"its parts have more than {MAX_BYTES} bytes")
         text = to_text(payload)
         kind = _kind_of(text) or kind if kind in (UNMARKED, SCRIPT, "text/x-not-multipart") else kind
         merge_type = str(message.get("Merge-Type") or message.get("X-Merge-Type") or "")

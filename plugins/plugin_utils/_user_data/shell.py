@@ -17,6 +17,7 @@ _PLAIN = re.compile(r"""[^ \t\n;&|()<>'"\\$`*?\[{~]+""")
 _PARENTHESES = re.compile(r"[<>]\(|(?<==)\(")
 _QUOTED = re.compile(r"""[^"\\$`]+""")
 _VARIABLE = re.compile(r"\$(?:[A-Za-z_]\w*|[\d@*#?$!-])")
+_ONE_VARIABLE = re.compile(r'"?\$\{?(\w+)\}?"?')
 _IN_HEREDOC = re.compile(r"\\([$`\\\n])|\$[({][^)}\n]{0,200}[)}]|\$\w+|`[^`\n]{0,200}`")
 _OPENS, _CLOSES = ("if", "while", "until", "for", "case", "select"), ("fi", "done", "esac")
 # Their status is an answer, so what follows `&&` may well not run.
@@ -35,8 +36,14 @@ class Command:
     after: str = "\n"
     # False in a branch, a loop or a function, and after `||`.
     certain: bool = True
-    # Whether one of its words runs a command of its own.
-    substitutes: bool = False
+    # The scripts that its words run, as in `$(...)`.
+    substitutions: list[str] = field(default_factory=list)
+    # The file that is its standard input.
+    source: str | None = None
+    # The head of the `for` loop whose variable is this command's program.
+    loop: Command | None = None
+    # `words` as they were typed.
+    typed: list[str] = field(default_factory=list)
     in_block: bool = False
     # Whether its redirections are those of the block that ends before it.
     ends_group: bool = False
@@ -50,7 +57,7 @@ class Command:
 def parse_script(text: str) -> list[Command]:
     """Raises Undecidable for a quote or a substitution that is never closed."""
     commands, blocks = [], list[tuple[str, bool]]()
-    chain_certain, defining = True, False
+    chain_certain, defining, loops = True, False, dict[str, Command]()
     for command in _Scanner(text).commands():
         words, command.ends_group = command.words, command.before == ")"
         chain_certain = command.before not in ("||", "&&", "|", "(") or (chain_certain and command.before != "||")
@@ -64,6 +71,8 @@ def parse_script(text: str) -> list[Command]:
             elif blocks and word in (*_CLOSES, "}"):
                 blocks.pop()
                 command.ends_group = True
+            if word == "for" and words:
+                loops[words[0]] = command
             defining = defining or word == "function"
             del words[: 1 if word == "function" else len(words) if word in ("for", "case", "select") else 0]
         innermost = blocks[-1][0] if blocks else ""
@@ -79,7 +88,9 @@ def parse_script(text: str) -> list[Command]:
             blocks.pop()
         if command.after == "&&" and any(word in _QUESTIONS for word in words[:3]):
             chain_certain = False
-        if words or command.outputs:
+        if words and command.in_block and (variable := _ONE_VARIABLE.fullmatch(command.typed[-len(words)])):
+            command.loop = loops.get(variable[1])
+        if words or command.outputs or command.substitutions:
             commands.append(command)
     return commands
 
@@ -121,6 +132,9 @@ class _Scanner:
         word = self._word()
         if not redirection:
             command.words.append(word)
+            command.typed.append(self.text[start : self.at])
+        elif redirection in ("<", "0<"):
+            command.source = word
         elif redirection.endswith("<<<"):
             command.stdin = word + "\n"
         elif "<<" in redirection:
@@ -164,12 +178,13 @@ class _Scanner:
         return self.text[start:end]
 
     def _expansion(self) -> str:
-        opening = self.text[self.at : self.at + 2]
-        self.command.substitutes |= opening == "$(" or opening[0] == "`"
+        start, opening = self.at, self.text[self.at : self.at + 2]
         if opening[0] == "`":
-            self._up_to("`")
+            self.command.substitutions.append(self._up_to("`"))
         elif opening in ("$(", "${"):
             self._skip_brackets(re.compile(r"[()]" if opening == "$(" else r"[{}]"))
+            if opening == "$(" and not self.text.startswith("$((", start):
+                self.command.substitutions.append(self.text[start + 2 : self.at - 1])
         elif variable := _VARIABLE.match(self.text, self.at):
             self.at = variable.end()
         else:
@@ -180,7 +195,9 @@ class _Scanner:
     def _parenthesised(self) -> str:
         start = self.at
         self._skip_brackets(re.compile(r"[()]"))
-        self.command.substitutes |= any(mark in self.text[start + 1 : self.at] for mark in "(`")
+        inside = self.text[start : self.at - 1].partition("(")[2]
+        # The items of an array are words, which `:` expands and does not run.
+        self.command.substitutions.append(inside if self.text[start] in "<>" else ": " + inside.replace("\n", " "))
         return LATER
 
     def _skip_brackets(self, brackets: re.Pattern[str]) -> None:

@@ -9,9 +9,9 @@ from ansible_collections.nodeready.k8s.plugins.filter.ignition_boot_order import
 from ansible_collections.nodeready.k8s.plugins.filter.ignition_guestinfo import ignition_guestinfo
 from ansible_collections.nodeready.k8s.plugins.filter.ignition_pointer import ignition_pointer
 from ansible_collections.nodeready.k8s.plugins.filter.ignition_translate import ignition_translate
+from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.check import examine
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.resources import digest
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.specs import SPECS
-from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.writes import writes_of
 
 from tests.support.ignition import as_bytes, checked, config, make_certificate, merging, web_server, with_files
 from tests.support.ignition_configs import data_url
@@ -93,7 +93,7 @@ def test_the_fragment_is_clean_in_every_spec(runtime):
 
 def test_the_fragment_carries_its_options():
     fragment = ignition_boot_order("crio", "3.3", socket="unix:///run/mine.sock", timeout="45")
-    files = {file.path: file.data.decode() for file in writes_of("fragment", as_bytes(fragment)).files}
+    files = {file.path: file.data.decode() for file in examine("fragment", as_bytes(fragment), None)[1].files}
     assert "socket=/run/mine.sock\nprotocol=cri\ntimeout=45\n" in files["/etc/nodeready/gate.sh"]
     assert "After=nodeready-gate.service" in files["/etc/systemd/system/kubeadm.service.d/50-nodeready-gate.conf"]
     assert "After=crio.service" in files["/etc/systemd/system/kubelet.service.d/50-nodeready-order.conf"]

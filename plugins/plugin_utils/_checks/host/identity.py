@@ -27,13 +27,22 @@ BAKED_CREDENTIALS = Rule(
     "Delete the file and revoke what it holds. `node_repair` does not, since its backup would keep a copy.",
     link="identity",
 )
+BAKED_HOST_KEYS = Rule(
+    "host.baked_ssh_host_keys",
+    "warning",
+    "The image holds SSH host keys. Whoever has the image can pose as any clone that keeps them. "
+    "It is only advice until the build's clean-up has emptied the machine id.",
+    "Run `rm /etc/ssh/ssh_host_*` as the build's last step.",
+    link="identity",
+)
+HOST_KEYS = "/etc/ssh/ssh_host_*_key"
 MACHINE_IDS = ("/etc/machine-id", "/var/lib/dbus/machine-id")
 CREDENTIALS = """
 /etc/kubernetes/kubelet.conf /etc/kubernetes/bootstrap-kubelet.conf /etc/kubernetes/*admin.conf
 /etc/kubernetes/pki/*.key /var/lib/kubelet/pki/kubelet-client-current.pem /var/lib/kubelet/pki/kubelet.key
 """.split()
 CREDENTIALS += dict.fromkeys(pattern for each in every_provisioner() for pattern in each.credentials)
-PREFETCH = Paths(read=MACHINE_IDS, stat=CREDENTIALS)
+PREFETCH = Paths(read=MACHINE_IDS, stat=[*CREDENTIALS, HOST_KEYS])
 
 
 def _empty(path: str, files: Snapshot) -> None:
@@ -56,4 +65,18 @@ def baked_identity(node: Node) -> Iterator[Finding]:
             yield BAKED_CREDENTIALS.found(f"{path} holds credentials, which every clone would share.", Origin(path))
 
 
-CHECKS = (baked_identity,)
+def leftover_severity(node: Node) -> str:
+    """A builder that still runs and still has its machine id has yet to clean up."""
+    has_id = (node.files.read_text(MACHINE_IDS[0]) or "").strip() not in ("", "uninitialized")
+    return "info" if node.booted and has_id else "warning"
+
+
+def baked_host_keys(node: Node) -> Iterator[Finding]:
+    if node.options.purpose != "image":
+        return
+    if keys := [path for path in node.files.glob(HOST_KEYS) if (entry := node.files.stat(path)) and entry.size]:
+        message = f"The image holds SSH host keys: {', '.join(keys)}."
+        yield BAKED_HOST_KEYS.found(message, Origin(keys[0]), severity=leftover_severity(node))
+
+
+CHECKS = (baked_identity, baked_host_keys)

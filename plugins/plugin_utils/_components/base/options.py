@@ -30,6 +30,8 @@ class Options:
     resolve_names: tuple[str, ...] = ()
     dns_timeout: float = 4.0
     ask_api_server: bool = False  # so a module without this option never asks
+    # No option: whether `user_data` or `user_data_file` is given. Neither goes to the node.
+    has_user_data: bool = False
     # No option: the entries of `versions` for programs that tell their own release. See releases.py.
     overruled: Mapping[str, str] = field(default_factory=dict)
 
@@ -37,6 +39,7 @@ class Options:
     def from_arguments(cls, arguments: Mapping[str, Any]) -> Options:
         given = {each.name: arguments[each.name] for each in fields(cls) if arguments.get(each.name) is not None}
         given["nameservers"] = tuple(dict.fromkeys(map(_nameserver, _items(given.get("nameservers", ())))))
+        given["has_user_data"] = bool(arguments.get("user_data") or arguments.get("user_data_file"))
         given["resolve_names"] = _names_to_resolve(given.get("resolve_names", ()))
         if given.get("runtime", cls.runtime) not in (cls.runtime, *RUNTIMES):
             raise NodereadyError(f"runtime: {given['runtime'][:60]!r} is not one of auto, {', '.join(RUNTIMES)}")

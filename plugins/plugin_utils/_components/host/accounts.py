@@ -100,6 +100,10 @@ class Sysusers:
             name in self.existing_groups or name in self.groups or (name in self.users and not self.users[name].group)
         )
 
+    @cached_property
+    def existing_users(self) -> dict[str, str]:
+        return self._database("passwd")
+
     @property
     def new_groups(self) -> list[Declared]:
         """Only those declared as groups: sysusers does not compare a user's own group with gshadow."""
@@ -107,8 +111,7 @@ class Sysusers:
 
     @cached_property
     def new_users(self) -> list[Declared]:
-        existing = self._database("passwd") if self.users else {}
-        return [user for user in self.users.values() if user.name not in existing]
+        return [user for user in self.users.values() if user.name not in self.existing_users]
 
     @property
     def users_without_group(self) -> list[Declared]:

@@ -13,12 +13,13 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._host.certificates i
     read_authorities,
 )
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition import limits
+from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.check import examine
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.document import Document
+from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.image import from_os
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.redact import redacted_diff
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.specs import SPECS, Spec
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.translate import translate
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.urls import decode_data
-from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.writes import writes_of
 
 from tests.support.ignition import as_bytes, checked, config, make_certificate, merging, with_files
 from tests.support.ignition_configs import data_url, mutated_config, valid_config
@@ -32,7 +33,7 @@ def damaged(rng, data):
 
 
 def survives(data, rng):
-    writes_of("a", data)
+    examine("a", data, from_os("flatcar 4230.2.0"))
     redacted_diff(data, as_bytes(config()))
     with contextlib.suppress(Refusal):
         translation = translate("a", data, rng.choice(SPECS[5:]), {"a": "/mnt"})

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem
-from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.writes import writes_of
+from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.check import examine
+from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.image import from_release
 
 from tests.support.ignition import as_bytes, checked, config, make_certificate, merging, problems, with_files
 from tests.support.ignition_configs import data_url
@@ -134,7 +135,7 @@ def test_writes_are_those_of_the_merged_config():
         "files": [{"path": "/a", "mode": 0o600, "append": more}, {"path": "/b"}, {"path": "/c", "append": more}]
     }
     parent["systemd"] = {"units": [{"name": "a.service", "enabled": True}, {"name": "b.service", "mask": True}]}
-    writes = writes_of("node.ign", as_bytes(parent))
+    report, writes = examine("node.ign", as_bytes(parent), from_release("2.26.0"))
     assert [(file.path, file.data, file.mode, file.append) for file in writes.files] == [
         ("/a", b"child+=more", 0o600, False),
         ("/c", b"+=more", None, True),
@@ -146,7 +147,7 @@ def test_writes_are_those_of_the_merged_config():
         ("/etc/systemd/system/b.service", "/dev/null"),
     ]
     assert [(unit.name, unit.enabled) for unit in writes.units] == [("a.service", True), ("b.service", None)]
-    assert len(writes.unknown) == 1
+    assert len(report.unknown) == 1
 
 
 @pytest.mark.parametrize("header", [{"name": "A", "value": "CANARY\n"}, {"name": "A: CANARY", "value": "b"}])

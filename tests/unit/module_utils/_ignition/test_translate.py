@@ -5,10 +5,10 @@ import random
 
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import Refusal
+from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.check import examine
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.redact import redacted_diff
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.specs import SPECS, Spec
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.translate import translate
-from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.writes import writes_of
 
 from tests.support.ignition import as_bytes, config, merging, problems, with_files
 from tests.support.ignition_configs import data_url, valid_config
@@ -135,8 +135,8 @@ def test_what_would_be_lost_is_refused_by_path(value, minor, path):
 
 
 def effects(data):
-    writes = writes_of("a", data)
-    assert not writes.findings
+    report, writes = examine("a", data, None)
+    assert not report.rejections
     files = sorted((file.path, file.data, file.mode, file.append) for file in writes.files)
     return files, sorted((k.path, k.target) for k in writes.links), sorted((u.name, u.enabled) for u in writes.units)
 

@@ -1,6 +1,6 @@
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
+from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.check import examine
 from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.limits import MAX_UNIT_FILES
-from ansible_collections.nodeready.k8s.plugins.module_utils._ignition.writes import writes_of
 
 from tests.support.ignition import as_bytes, checked, config, merging, problems, with_files
 from tests.support.ignition_configs import data_url
@@ -93,5 +93,33 @@ def test_a_unit_that_the_config_disables_is_not_enabled_by_the_images_preset(tmp
     assert [found[0] for found in problems(units(late), root=root)] == ["ordering_cycle"]
     disabling = units(late, {"name": "a.service", "enabled": False})
     assert problems(disabling, root=root) == []
-    preset = writes_of("node.ign", as_bytes(disabling)).files[-1]
+    preset = examine("node.ign", as_bytes(disabling), None)[1].files[-1]
     assert (preset.path, preset.data) == ("/etc/systemd/system-preset/20-ignition.preset", b"disable a.service\n")
+
+
+LATE = "[Unit]\nAfter=multi-user.target\nBefore=a.service\n" + SERVICE + INSTALL
+WANTS = "/etc/systemd/system/multi-user.target.wants/"
+
+
+def image_with_a_service(tmp_path, files=None):
+    image = {"/usr/lib/systemd/system/multi-user.target": "[Unit]\n", "/usr/lib/systemd/system/a.service": SERVICE}
+    return DiskFiles(str(write_tree(tmp_path, {**image, **(files or {})})))
+
+
+def test_disabling_removes_the_images_link_from_ignition_2_14(tmp_path):
+    root = image_with_a_service(tmp_path, {WANTS + "a.service": {"link": "/usr/lib/systemd/system/a.service"}})
+    disabling = units(
+        {"name": "late.service", "enabled": True, "contents": LATE}, {"name": "a.service", "enabled": False}
+    )
+    assert problems(disabling, "2.14.0", root=root) == []
+    assert [found[0] for found in problems(disabling, "2.13.0", root=root)] == ["ordering_cycle"]
+
+
+def test_storage_links_enable_and_mask_units(tmp_path):
+    root = image_with_a_service(tmp_path)
+    late = units({"name": "late.service", "enabled": True, "contents": LATE})
+    assert problems(late, root=root) == []
+    late["storage"] = {"links": [{"path": WANTS + "a.service", "target": "/usr/lib/systemd/system/a.service"}]}
+    assert [found[0] for found in problems(late, root=root)] == ["ordering_cycle"]
+    late["storage"]["links"].append({"path": "/etc/systemd/system/a.service", "target": "/dev/null"})
+    assert problems(late, root=root) == []

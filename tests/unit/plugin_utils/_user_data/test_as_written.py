@@ -14,6 +14,7 @@ SYSTEMD = LAYERS["containerd"][CONFIG_TOML]
 CGROUPFS = SYSTEMD.replace("true", "false")
 RESTART = "systemctl restart containerd"
 BREAK = f"echo '[' >> {CONFIG_TOML}"
+API = "apiVersion: kubeadm.k8s.io/v1beta3\n"
 SWAP = {"/etc/fstab": "/dev/vdb none swap sw 0 0\n"}
 
 
@@ -23,7 +24,9 @@ def root(tmp_path):
         **enabled("systemd-resolved.service"),
         "/etc/resolv.conf": {"link": "/run/systemd/resolve/stub-resolv.conf"},
     }
-    return containerd_node(tmp_path, files, joined=False, layers=["cloud-init"], kubelet="1.33.1")
+    return containerd_node(
+        tmp_path, files, joined=False, layers=["cloud-init"], kubelet="1.33.1", **{"cloud-init": "25.1"}
+    )
 
 
 def user_data(*commands, files=None):
@@ -32,7 +35,8 @@ def user_data(*commands, files=None):
 
 
 def kubeadm(verb, own="", kubelet=None, files=None):
-    text = f"---\nkind: {verb.title()}Configuration\n{own}" + (
+    own += "discovery: {file: {kubeConfigPath: /run/cluster.conf}}\n" * (verb == "join")
+    text = f"---\n{API}kind: {verb.title()}Configuration\n{own}" + (
         "" if kubelet is None else f"---\n{KUBELET_CONFIG}{kubelet}"
     )
     return user_data(f"kubeadm {verb} --config /run/kubeadm.yaml", files={"/run/kubeadm.yaml": text, **(files or {})})
@@ -200,18 +204,19 @@ def test_a_flag_whose_value_comes_from_the_instance_raises_no_alarm(root, flag):
 
 
 def test_a_comment_may_follow_the_line_between_kubeadm_s_documents(root):
-    text = "kind: ClusterConfiguration\n--- # ours\nkind: InitConfiguration\n"
+    text = f"{API}kind: ClusterConfiguration\n--- # ours\n{API}kind: InitConfiguration\n"
     text += "nodeRegistration: {kubeletExtraArgs: {network-plugin: cni}}\n"
     data = user_data("kubeadm init --config /run/k.yaml", files={"/run/k.yaml": text})
     assert outcome(root, data)[0] == ["kubelet.removed_flag"]
 
 
-def test_what_a_service_from_ignition_runs_is_unknown(tmp_path):
+def test_a_script_of_the_image_that_a_service_from_ignition_runs_is_unknown(tmp_path):
     contents = "[Service]\nExecStart=/usr/bin/sh /etc/CANARY.sh\n[Install]\nWantedBy=multi-user.target\n"
     units = [
         {"name": "setup.service", "enabled": True, "contents": contents},
         {"name": "kubelet.service", "enabled": True},
     ]
     data = {"ignition": {"version": "3.3.0"}, "systemd": {"units": units}}
-    (unknown,) = audit(containerd_node(tmp_path, joined=False), user_data=data)["unknown"]
-    assert unknown["reason"].startswith("what setup.service runs at user_data")
+    root = containerd_node(tmp_path, {"/etc/os-release": "ID=flatcar\nVERSION_ID=3602.2.0\n"}, joined=False)
+    (unknown,) = audit(root, user_data=data)["unknown"]
+    assert unknown["reason"].startswith("`sh` at user_data")

@@ -95,7 +95,10 @@ def test_kubeadms_extra_arguments_are_judged(root, argument, expected):
 
 
 def test_kubeadm_inits_kubelet_configuration_is_judged(root):
-    text = "kind: InitConfiguration\n---\n" + LAYERS["joined"]["/var/lib/kubelet/config.yaml"]
+    text = (
+        "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n---\n"
+        + LAYERS["joined"]["/var/lib/kubelet/config.yaml"]
+    )
     for driver, expected in (("systemd", []), ("cgroupfs", ["cgroup.driver_mismatch"])):
         file = {"path": "/run/k.yaml", "content": text.replace("systemd", driver)}
         assert (
@@ -231,7 +234,7 @@ def test_a_fault_of_the_image_stays_repairable_beside_user_data(root):
 @pytest.mark.parametrize(
     ("user_data", "reason"),
     [
-        (config(runcmd=["curl -H 'A: CANARY' https://x.example"]), "`curl` at user_data:3 is not interpreted"),
+        (config(runcmd=["curl -O -H 'A: CANARY' https://x.example"]), "`curl` at user_data:3 is not interpreted"),
         (config(runcmd=["CANARY", "canary --x"]), "a command at user_data:4 is not interpreted"),
         (config(packages=["containerd"]), "`packages` at user_data:2 is not interpreted"),
         (config(runcmd=[f"containerd config default > {TOML}"]), "what user_data:3 leaves in it is known only at boot"),
@@ -239,7 +242,7 @@ def test_a_fault_of_the_image_stays_repairable_beside_user_data(root):
         (config(runcmd=[f"grep -q x {TOML} || echo '[' >> {TOML}"]), "leaves in it is known only at boot"),
         (config(runcmd=[f'echo "$CANARY" >> {TOML}', RESTART]), "known only at boot"),
         (config(runcmd=["echo 'CANARY"]), "a quote is never closed"),
-        (config(runcmd=["X=$(reboot)"]), "a command substitution"),
+        (config(runcmd=["X=$(reboot)"]), "a command at user_data:3"),
         (
             "## template: jinja\n#cloud-config\n{% if CANARY %}\n{% endif %}\n",
             "user_data:3: what a Jinja statement gives",

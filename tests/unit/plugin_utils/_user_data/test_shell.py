@@ -73,7 +73,7 @@ def test_any_text_is_read_or_refused():
     for _ in range(3000):
         with contextlib.suppress(Undecidable):
             commands = parse_script("".join(generator.choices([*"a '\"`$(){}[<>|&;#\\\n*", "if ", "fi", "<<"], k=12)))
-            assert all(command.words or command.outputs for command in commands)
+            assert all(command.words or command.outputs or command.substitutions for command in commands)
 
 
 def test_substitutions_agree_with_sed():
