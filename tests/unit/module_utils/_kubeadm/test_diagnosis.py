@@ -40,6 +40,7 @@ def api(state, ahead=None):
         ),
         ([DISCOVERING, RETRYING + "connection refused", WAITING], {}, ["timed_out"]),
         ([PREFLIGHT, "\t[WARNING CRI]: container runtime is not running"], {}, ["timed_out"]),
+        ([PREFLIGHT, "\t[ERROR Port-10250]: Port 10250 is in use"], {}, ["preflight_failed"]),
         ([PREFLIGHT, "[ERROR CRI]: unknown service runtime.v1.RuntimeService"], {}, ["cri_disabled"]),
         (
             ["[preflight] Pulling images", "failed to create new CRI runtime service[preflight] If you know what you"],
