@@ -65,10 +65,8 @@ class Worker:
     def logs_error(self, text, ago=5, **more):
         self.logs(f"E0101 10:00:00.000000     100 kubelet.go:1] {text}", ago, **more)
 
-    def fails_a_sandbox(self, error, ago=5):
-        failure = (
-            f'failed to \\"CreatePodSandbox\\" for \\"web_shop({POD})\\" with CreatePodSandboxError: \\"{error}\\"'
-        )
+    def fails_a_pod(self, error, ago=5, reason="CreatePodSandboxError"):
+        failure = f'failed to \\"Start\\" for \\"web_shop({POD})\\" with {reason}: \\"{error}\\"'
         self.logs_error(f'"Error syncing pod, skipping" err="{failure}" pod="shop/web" podUID="{POD}"', ago)
 
     def has_crashed(self, words, *, unit=KUBELET, ago=(30, 20, 10), lasting=1):

@@ -17,6 +17,8 @@ from .system import System
 
 _MAX_NAMES, _MAX_STATIC_PODS = 2000, 32
 _CONTAINER_STATES = {0: "created", 1: "running", 2: "exited"}
+# These stay up and pass their liveness probe when they cannot reach the API server, so only their log tells.
+_API_CLIENTS = ("kube-controller-manager", "kube-scheduler")
 _INTROSPECTION = "containerd.services.introspection.v1.Introspection"
 
 
@@ -104,7 +106,7 @@ def _containers(system: System, socket: str, uid: str, deadline: Deadline) -> li
     found = []
     for each in system.sockets.call(socket, "ListContainers", deadline, of_pod).messages(1)[:16]:
         state, end, about = _CONTAINER_STATES.get(each.number(6), "unknown"), Message(b""), each.message(3)
-        if state == "exited":
+        if state == "exited" or about.text(1) in _API_CLIENTS:
             with suppress(NoAnswer):  # The kubelet may just have removed it.
                 end = system.sockets.call(socket, "ContainerStatus", deadline, encode({1: each.text(1)})).message(1)
         found.append(

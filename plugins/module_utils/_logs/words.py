@@ -15,7 +15,7 @@ _PLACE_FIELDS = ("path", "file", "image", "plugin", "id", "networkReady")
 _WRAPPING = re.compile(r"rpc error: code = \w+ desc = |^(?:command failed|Unhandled Error|Error): | \"\*{8}\"")
 _ENDS_THE_PROGRAM = re.compile(
     r"^(?:F\d{4} |panic: |fatal error: |Error: |containerd: |dockerd: |unknown (?:shorthand )?flag|flag provided but)"
-    r'|level=(?:fatal|panic)|"level":"(?:fatal|panic)"|"command failed"'
+    r'|level=(?:fatal|panic)|"level":"(?:fatal|panic)"|"command failed"|^SIG[A-Z]+: '
     r"|[Ff]ailed to (?:run|start) (?:Kubelet|Container)"
 )
 _IS_NO_ERROR = re.compile(
@@ -26,8 +26,8 @@ _IS_NO_ERROR = re.compile(
     r"|failed to load cni during init|Skipping pod synchronization"
     r"|separate container filesystem|Failed creating a mirror|RuntimeConfig from runtime"
 )
-# The kubelet ends with its try at a second way, after it has said what is wrong with the first.
-_FOLLOWS_THE_CAUSE = re.compile(r"unable to load bootstrap kubeconfig")
+# The kubelet ends with its try at a second way, after it has said what is wrong with the first. C code aborts likewise.
+_FOLLOWS_THE_CAUSE = re.compile(r"unable to load bootstrap kubeconfig|^SIGABRT: ")
 
 
 def plain(line: str, *, whole: bool = False) -> str:

@@ -10,6 +10,7 @@ from ..._components.base.daemon import Daemon
 from ..._components.live.daemon_state import DaemonState, edited_since, state_of
 from ..._components.live.observed import STARTING_SECONDS, Observed, observed
 from ..._components.node import Node
+from ..._components.words.exits import directive_behind
 from ..._components.words.mentions import mentions_of
 from ..._components.words.origins import origin_of
 from ..links import Link
@@ -36,6 +37,8 @@ UNHEALTHY = Rule(
     "Read `journalctl --unit kubelet --boot --lines 50`, then run `systemctl restart kubelet`.",
     "restart",
 )
+# A kubelet that cannot listen for its health check says so, and tries again every five seconds.
+_LISTENS_AGAIN_SECONDS = 15
 # Beside the faults of the daemon's own link.
 _CAUSES = ("unit", "cgroup", "kubeadm", "boot.not_enabled", "boot.ordering_cycle")
 
@@ -51,12 +54,15 @@ def runtime_is_down(node: Node) -> bool:
 def _not_running(node: Node, daemon: Daemon, state: DaemonState) -> Finding:
     name, known = daemon.unit.name, signature_of(state.words)
     origin = file_for(node, state.words) or origin_of(state.words or state.exit, mentions_of(daemon))
+    origin = directive_behind(daemon, state.exit) or origin
     links = [_link(node, daemon), *([known.link] if known else ())]
     links += ["runtime"] if daemon is node.kubelet and runtime_is_down(node) else []
     restart = f"run `systemctl restart {name}`"
     otherwise = f"Read `journalctl --unit {name} --boot --lines 50`, correct the cause, and {restart}."
     if state.kind == "stopped":
         otherwise = f"Run `systemctl start {name}`."
+    elif state.kind == "deaf":
+        otherwise = f"Run `systemctl restart {name}`, which makes its socket again."
     elif state.kind == "hangs":
         otherwise = f"Run `systemctl kill --signal CONT {name}`. If it still does not answer, {restart}."
     ending = "" if state.words or not state.exit else f" systemd said: {state.exit}"
@@ -129,13 +135,14 @@ def kubelet(node: Node) -> Iterator[Finding | Unknown | Link]:
 
 def _unhealthy(seen: Observed, answer: str, has_answered: bool) -> Finding | Unknown:
     node, age = seen.node, seen.age(seen.node.kubelet)
-    if age < seen.patience(STARTING_SECONDS):
+    words = seen.said(node.kubelet, "healthz server", _LISTENS_AGAIN_SECONDS)
+    if not words and age < seen.patience(STARTING_SECONDS):
         return Unknown("kubelet.running", f"the kubelet started {age:.0f} s ago, and {answer}")
-    if not has_answered and (excuse := seen.excuse(answer)):
+    if not words and not has_answered and (excuse := seen.excuse(answer)):
         return Unknown("kubelet.running", f"{answer}, but {excuse}")
-    if not has_answered and edited_since(node.kubelet, seen.now - age):
+    if not words and not has_answered and edited_since(node.kubelet, seen.now - age):
         return Unknown("kubelet.running", f"the kubelet's files have changed since it started, and {answer}")
-    words = seen.said(node.kubelet, "")
+    words = words or seen.said(node.kubelet, "")
     return UNHEALTHY.found(
         f"The kubelet runs, but {answer}.{said('It last', words)}",
         origin_of(words or "", mentions_of(node.kubelet)),

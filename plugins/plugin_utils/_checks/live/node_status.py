@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -22,6 +23,12 @@ NOT_READY = Rule(
     "error",
     "The API server answers, and says that this Node is not Ready.",
     "Fix the cause above it, if one is listed. Otherwise read `journalctl --unit kubelet --boot --lines 50`.",
+)
+REPORTS_REFUSED = Rule(
+    "cluster.reports_refused",
+    "error",
+    "The API server lets the kubelet read its Node, but keeps refusing its heartbeats. Ready may be out of date.",
+    "Correct what the error names. It lies in the control plane: etcd, an admission webhook or the node's rights.",
 )
 PRESSURE = Rule(
     "cluster.node_pressure",
@@ -52,6 +59,10 @@ RECURRING = Rule(
     "restart",
 )
 API_ERRORS = r"Failed to (?:update|ensure) lease|Error updating node status|Unable to (?:register|update) node"
+# The request never had an answer, or a busy server asked for another try.
+_NO_REFUSAL = re.compile(
+    r"https://|has been modified|exceeds retry count|timed out|[Tt]imeout|deadline|[Tt]oo many req"
+)
 _ANY_CAUSE = tuple(f"link:{link}" for link in LINKS)
 # With the link that each is about, and its severity.
 _BAD_WHEN_TRUE = {
@@ -65,7 +76,9 @@ _STATUS_SECONDS = 15
 
 def judge_node(seen: Observed) -> Iterator[Finding | Unknown | Link]:
     api, ready = seen.api, seen.condition("Ready") or Condition("Unknown", "it has no status", 0)
-    if ready.status == "True":
+    if refusal := _refused_report(seen):
+        yield refusal
+    elif ready.status == "True":
         yield Link(
             "cluster", "proved", f"The API server at {api['server']} answers, and the Node {api['name']} is Ready."
         )
@@ -85,6 +98,20 @@ def judge_node(seen: Observed) -> Iterator[Finding | Unknown | Link]:
         yield VERSION_SKEW.found(
             f"The kubelet is {ours} and its API server is {theirs}, which Kubernetes does not support."
         )
+
+
+def _refused_report(seen: Observed) -> Finding | Unknown | None:
+    """A cluster that takes no writes cannot mark a Node as NotReady either."""
+    lines = (each for each in seen.errors(seen.node.kubelet, _STATUS_SECONDS) if re.search(API_ERRORS, each.text))
+    line = min((each for each in lines if not _NO_REFUSAL.search(each.text)), key=lambda each: each.first, default=None)
+    if line is None:
+        return None
+    words = plain(line.text)
+    if line.time - line.first < _STATUS_SECONDS:
+        return Unknown("cluster.node", f"the kubelet's last report was refused, which may pass: {words}")
+    message = f"The API server answers, but keeps refusing the kubelet's reports.{said('The kubelet', words)}"
+    remedy = remedy_for(seen.node, words, None, REPORTS_REFUSED.remedy)
+    return REPORTS_REFUSED.found(message, remedy=remedy, quote=words, caused_by=("link:identity", "link:control_plane"))
 
 
 def _not_ready(seen: Observed, ready: Condition) -> Finding | Unknown | Link:

@@ -31,7 +31,28 @@ _SIGNATURES = (
         "storage",
         "Read `dmesg` for a disk error, and check the mount with `findmnt --options ro`.",
     ),
+    Signature(r"mkdir \S+ not a directory", "storage"),
     Signature(r"too many open files", "boot", "Raise the unit's `LimitNOFILE`, or `fs.inotify.max_user_instances`."),
+    Signature(
+        r"pthread_create failed|failed to create new OS thread|fork/exec \S+ resource temporarily unavailable",
+        "boot",
+        "No more processes can start. Raise the unit's `TasksMax` or `LimitNPROC`, or `kernel.pid_max`.",
+    ),
+    Signature(
+        r"database space exceeded",
+        "cluster",
+        "etcd is full. Run `etcdctl compact`, `etcdctl defrag` and `etcdctl alarm disarm` against it.",
+    ),
+    Signature(
+        r"already has an IP address different",
+        "pod_network",
+        "The bridge is left from an earlier pod network. Drain the node, and remove it with `ip link delete`.",
+    ),
+    Signature(
+        r"no IP addresses available in range",
+        "pod_network",
+        "Drain the node, then delete the leaked addresses under /var/lib/cni/networks, or give it a larger range.",
+    ),
     Signature(r"address already in use", "boot", "Find the program that holds the port with `ss -ltnp`, and stop it."),
     Signature(
         r"invalid database|\bbbolt\b|invalid freelist|page \d+ already freed",
@@ -58,7 +79,7 @@ def remedy_for(node: Node, words: str | None, origin: Origin | None, otherwise: 
         return known.remedy.replace("{root}", shlex.quote(_runtime_root(node)))
     if origin and origin.line:
         return f"Correct line {origin.line} of {origin.path}{f', then {then}' if then else ''}."
-    return f"Check {origin.path}, which the error names. {otherwise}" if origin and origin.path else otherwise
+    return f"Look at {origin.path} first. {otherwise}" if origin and origin.path else otherwise
 
 
 def file_for(node: Node, words: str | None) -> Origin | None:

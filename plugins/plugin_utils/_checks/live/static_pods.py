@@ -11,7 +11,7 @@ from ....module_utils._logs.words import plain
 from ..._components.cluster.static_pods import StaticPod
 from ..._components.live.daemon_state import state_of
 from ..._components.live.observed import observed
-from ..._components.live.static_pods import PodState, pod_states
+from ..._components.live.static_pods import CUT_OFF, PodState, pod_states
 from ..._components.node import Node
 from ..._components.words.mentions import mentions_of_pod
 from ..._components.words.origins import Mention, setting_in
@@ -21,7 +21,7 @@ from .signatures import remedy_for, said
 FAILING = Rule(
     "static_pod.failing",
     "error",
-    "A static pod keeps exiting or does not start. It is a warning for one outside kube-system.",
+    "A static pod keeps exiting, does not start or cannot use its API server. It is a warning outside kube-system.",
     "Correct what its error names. The kubelet starts the pod again when its manifest changes.",
     link="control_plane",
 )
@@ -40,9 +40,27 @@ def _link(pod: StaticPod) -> str:
     return "control_plane" if pod.is_control_plane else "kubelet"
 
 
+def _cut_off(state: PodState) -> Finding:
+    container = state.pod.containers[0]
+    given = container.flags.get("kubeconfig")
+    path = (container.on_node(given.value) if given else None) or state.pod.path
+    return FAILING.found(
+        f"The static pod {state.pod.name} {state.detail}.{said('It', state.words)}",
+        Origin(path),
+        remedy=f"Correct the server or the credentials in {path}. To restart the pod, move {state.pod.path} out of "
+        "its folder for a minute.",
+        # Without the request, which differs from line to line.
+        quote=(state.words or "").rpartition('": ')[2],
+        subject=state.pod.name,
+        caused_by=("link:control_plane",),
+    )
+
+
 def _failing(node: Node, state: PodState, others: list[str]) -> Finding:
     pod = state.pod
     origin = setting_in(state.words or "", mentions_of_pod(pod))
+    if state.detail == CUT_OFF:
+        return _cut_off(state)
     otherwise = f"Read {state.log_path}, and correct {pod.path}." if state.log_path else FAILING.remedy
     also = f" Also failing: {', '.join(others)}." if others else ""
     words = said("It" if state.log_path else "The kubelet", state.words)
@@ -73,7 +91,9 @@ def control_plane(node: Node) -> Iterator[Finding | Unknown | Link]:
     yield from (_failing(node, each, [other.pod.name for other in failing[1:]]) for each in failing[:1])
     yield from (_failing(node, each, []) for each in states if each.kind == "failing" and each not in ours)
     for each in (each for each in ours if each.kind == "starting" and not failing):
-        yield Unknown("static_pod.running", f"{each.pod.name} {each.detail}", "control_plane")
+        yield Unknown(
+            "static_pod.running", f"{each.pod.name} {each.detail}.{said('It', each.words)}".rstrip("."), "control_plane"
+        )
     if ours:
         yield Link(
             "control_plane", "proved", f"Running and not restarting: {', '.join(each.pod.name for each in ours)}."

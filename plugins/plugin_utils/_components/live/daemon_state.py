@@ -16,10 +16,11 @@ from ..node import Node
 from .observed import STARTING_SECONDS, Observed, observed
 from .runs import Run, failures_in_a_row, runs_of
 
-# idle: it does not run, and need not yet. unsure: it is starting, or we may not look.
-Kind = Literal["up", "idle", "unsure", "stopped", "crashing", "hangs", "no_cri"]
+# idle: it does not run, and need not yet. unsure: it is starting, or we may not look. deaf: its socket is gone.
+Kind = Literal["up", "idle", "unsure", "stopped", "crashing", "hangs", "deaf", "no_cri"]
 _LONGEST_FAILED_RUN, _LONGEST_BOOT = 600, 300
 _WAITED_FOR_THE_RUNTIME = re.compile(r"\bCRI\b|[Rr]untime|\.sock")
+_NO_RUNTIME_YET = re.compile(r"\.sock\b.*(?:not initialized yet|connection error|[Dd]eadline|daemon running)")
 
 
 class DaemonState(NamedTuple):
@@ -30,7 +31,7 @@ class DaemonState(NamedTuple):
 
     @property
     def is_down(self) -> bool:
-        return self.kind in ("stopped", "crashing", "hangs", "no_cri")
+        return self.kind in ("stopped", "crashing", "hangs", "deaf", "no_cri")
 
 
 def state_of(node: Node, daemon: Daemon) -> DaemonState:
@@ -38,6 +39,8 @@ def state_of(node: Node, daemon: Daemon) -> DaemonState:
     if running is None or node.live is None:
         return DaemonState("idle")
     failures = failures_in_a_row(runs_of(seen.lines(daemon))) if seen else []
+    if seen and daemon is node.kubelet and not running.pid and _met_a_starting_runtime(seen, running, failures):
+        return DaemonState("unsure", "exited while its runtime was starting, and systemd is about to start it again")
     if not running.pid:
         return _without_process(node, daemon, running, failures)
     age = node.live["now"] - running.started
@@ -52,6 +55,16 @@ def state_of(node: Node, daemon: Daemon) -> DaemonState:
     if age < SETTLE_SECONDS and (seen or running.restarts > 1):
         return DaemonState("unsure", f"has only just started, and systemd has restarted it {running.restarts} times")
     return DaemonState("up")
+
+
+def _met_a_starting_runtime(seen: Observed, running: Running, failures: list[Run]) -> bool:
+    """The kubelet does not wait for its runtime, so at a boot or a restart of both it can lose the race."""
+    if not (failures and running.detail.startswith("auto-restart") and _NO_RUNTIME_YET.search(failures[0].words or "")):
+        return False
+    others = [each for each in seen.node.daemons if each is not seen.node.kubelet]
+    began = max((seen.now - seen.age(each) for each in others), default=0)
+    is_sound = not any(state_of(seen.node, each).is_down for each in others)
+    return is_sound and failures[0].began < began + STARTING_SECONDS / 2
 
 
 def _crashing(running: Running, failures: list[Run]) -> DaemonState:
@@ -81,7 +94,7 @@ def _without_process(node: Node, daemon: Daemon, running: Running, failures: lis
         return _crashing(running, failures)
     seen = observed(node)
     is_booting = seen and seen.now - seen.evidence["booted_at"] < _LONGEST_BOOT
-    if running.state == "activating" or (running.queued and is_booting):
+    if running.state == "activating" or (running.queued and (is_booting or running.state == "deactivating")):
         return DaemonState("unsure", "is about to start")
     waits = ", and its start waits for another unit" if running.queued else ""
     return DaemonState("stopped", f"is not running: it is {running.state} ({running.detail}){waits}")
@@ -121,6 +134,8 @@ def _by_answer(daemon: Daemon, running: Running, age: float, seen: Observed | No
     is_changing = running.state == "deactivating" or age < STARTING_SECONDS
     if is_changing or answer["state"] == NOT_ASKED or "permission denied" in answer["detail"]:
         return DaemonState("unsure", f"is {running.state}, but gave no answer: {answer['detail']}")
+    if "in time" not in answer["detail"]:
+        return DaemonState("deaf", f"runs, but cannot be reached: {answer['detail']}")
     return DaemonState("hangs", f"hangs: {answer['detail']}", seen.said(daemon, "") if seen else None)
 
 

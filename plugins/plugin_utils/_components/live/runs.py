@@ -12,7 +12,8 @@ from ....module_utils._logs.words import fatal_words, last_words, plain
 _BEGINS = re.compile(r"Start(?:ing|ed) ")
 _ENDS = re.compile(r"Stopped |\S+: (?:(?:Main|Control) process exited|Failed with result|Deactivated succ|Succeeded)")
 _COMPLAINT = re.compile(
-    r"\S+: ((?:Main|Control) process exited.*|Failed (?!with result 'exit-code').*|.* timed out.*|Watchdog.*|.*OOM.*)"
+    r"\S+: ((?:Main|Control) process exited.*|Failed (?!with result 'exit-code').*|.* timed out.*|Watchdog.*"
+    r"|.*time limit.*|.*OOM.*)"
     r"|(Dependency failed.*|.*(?:was skipped|Assertion failed).*)"
 )
 

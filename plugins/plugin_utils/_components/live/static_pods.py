@@ -15,9 +15,16 @@ from ....module_utils._logs.words import last_words, plain
 from ..cluster.static_pods import StaticPod
 from .observed import STARTING_SECONDS, Observed
 
+CUT_OFF = "runs, but cannot use the API server"
 # kubeadm's startup probes allow four minutes; a pod that has no container after two will not get one.
 _FIRST_CONTAINER_SECONDS = 120
 _RESTART_SECONDS, _LONGEST_BACK_OFF = 20, 320
+# client-go tries a watch again within a minute. A webhook is called with Post, and is not this pod's fault.
+_LONGEST_RETRY = 70
+_CANNOT_USE_THE_API = re.compile(
+    r"(?:Failed to watch|failed to list|retrieving (?:resource|lease) lock)"
+    r'.*(?:Get \\?"https://[^"]*": (?:dial tcp|tls:|x509)|(?:: |")Unauthorized)'
+)
 _LOST_THE_API_SERVER = re.compile(r"leader ?election lost|Leaderelection lost", re.IGNORECASE)
 
 
@@ -34,7 +41,25 @@ def pod_states(seen: Observed) -> list[PodState]:
     """In the order in which they need each other."""
     pods = [pod for pod in seen.node.static_pods if not pod.problem]
     pods.sort(key=lambda pod: (*CONTROL_PLANE_PODS, pod.name).index(pod.name))
-    return [_state(seen, pod, pods) for pod in pods] if "containers" in seen.cri else []
+    states = [_state(seen, pod, pods) for pod in pods] if "containers" in seen.cri else []
+    api_age = next((each.age for each in states if each.pod.name == "kube-apiserver"), 0)
+    return [_cut_off(seen, each, api_age) or each for each in states]
+
+
+def _cut_off(seen: Observed, state: PodState, api_age: float) -> PodState | None:
+    """A running pod that cannot use the API server, though that has been up for a while and answers us."""
+    if state.kind != "up" or seen.api.get("status") != 200:
+        return None
+    since = seen.now - min(_LONGEST_RETRY, api_age - seen.patience(STARTING_SECONDS))
+    for each in seen.cri["containers"]:
+        lines = (
+            [Line(*line) for line in each["log"]]
+            if (each["name"], each["state"]) == (state.pod.name, "running")
+            else []
+        )
+        for line in (line for line in reversed(lines) if line.time > since and _CANNOT_USE_THE_API.search(line.text)):
+            return PodState(state.pod, "failing", CUT_OFF, plain(line.text), each["log_path"])
+    return None
 
 
 def api_server_is_starting(seen: Observed) -> bool:
@@ -97,9 +122,10 @@ def _of_container(seen: Observed, pod: StaticPod, tries: list[Container], edited
         return PodState(pod, "up", age=age)
     if runs:
         is_still_down = seen.api and not api_answers and last["attempt"] > 1 and lasted > SETTLE_SECONDS
-        return (
-            failing if is_still_down else failing._replace(kind="starting", detail=f"{detail}, and has just restarted")
-        )
+        # One that refuses its settings is alive for a moment first.
+        is_about_to_exit = words and last["exit_code"] and max(lasted, age) <= SETTLE_SECONDS
+        restarted = failing._replace(kind="starting", detail=f"{detail}, and has just restarted")
+        return failing if is_still_down or is_about_to_exit else restarted
     is_replaced = last["created"] < edited > seen.now - seen.patience(STARTING_SECONDS)
     pause = _LONGEST_BACK_OFF if followed_the_api and api_answers else seen.patience(_RESTART_SECONDS)
     is_due = seen.now - last["finished"] < pause

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.evidence import not_proved
+from tests.support.evidence import KUBELET, Worker, not_proved
 from tests.support.modules import ids
 
 LEASE = '"Failed to update lease" err="Put \\"https://127.0.0.1:6443/apis/x\\": Client.Timeout exceeded"'
@@ -61,3 +61,34 @@ def test_a_node_that_is_not_ready_for_no_known_reason_fails(worker):
 def test_version_skew(worker, version, is_skewed):
     worker.evidence["api"]["version"] = version
     assert ids(worker.audit()) == ["cluster.version_skew"] * is_skewed
+
+
+@pytest.mark.parametrize(
+    ("error", "repeats", "state"),
+    [
+        ("etcdserver: mvcc: database space exceeded", 4, "failed"),
+        ("etcdserver: mvcc: database space exceeded", 1, "unknown"),
+        ("the object has been modified", 4, None),
+        ('Put \\"https://127.0.0.1:6443/apis/x\\": connection refused', 4, None),
+    ],
+    ids=["lasting", "once", "a conflict", "before the server came back"],
+)
+def test_ready_is_not_believed_while_heartbeats_are_refused(worker, error, repeats, state):
+    worker.logs_error(f'"Failed to update lease" err="{error}"', repeats=repeats)
+    result = worker.audit()
+    assert not_proved(result).get("cluster") == state
+    assert ids(result) == ["cluster.reports_refused"] * (state == "failed")
+
+
+@pytest.mark.parametrize(("status", "found"), [("True", {"storage": "failed"}), ("False", {})])
+def test_pressure_fails_the_link_that_it_is_about(worker, status, found):
+    worker.has_condition("DiskPressure", status, "kubelet has disk pressure")
+    result = worker.audit()
+    assert (not_proved(result), ids(result)) == (found, ["cluster.node_pressure"] * len(found))
+
+
+@pytest.mark.parametrize(("address", "alarms"), [("192.0.2.99", ["cluster.foreign_node_ip"]), ("192.0.2.11", [])])
+def test_the_node_ip_must_be_one_of_the_nodes_own(tmp_path, address, alarms):
+    worker = Worker(tmp_path, {"/etc/default/kubelet": f"KUBELET_EXTRA_ARGS=--node-ip={address}\n"})
+    worker.services[KUBELET]["argv"].append(f"--node-ip={address}")
+    assert ids(worker.audit()) == alarms

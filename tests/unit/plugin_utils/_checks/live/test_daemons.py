@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.evidence import CONTAINERD, KUBELET, NO_ANSWER, not_proved
+from tests.support.evidence import CONTAINERD, KUBELET, NO_ANSWER, Worker, not_proved
 from tests.support.modules import ids
-from tests.support.nodes import CONFIG_YAML
+from tests.support.nodes import CONFIG_YAML, UNITS
 
 REFUSAL = 'E0101 10:00:00.000000 9 run.go:72] "command failed" err="failed to run Kubelet: clusterDomain is too odd"'
 
@@ -83,3 +83,49 @@ def test_a_journal_that_gave_no_answer_proves_nothing(worker):
     del worker.evidence["logs"][KUBELET]
     result = worker.audit()
     assert (ids(result), not_proved(result)) == ([], {"kubelet": "unknown"})
+
+
+@pytest.mark.parametrize(("runtime_age", "alarms"), [(8, []), (900, ["unit.not_running"])])
+def test_a_kubelet_may_lose_the_race_with_a_runtime_that_is_starting(worker, runtime_age, alarms):
+    no_runtime = 'validate CRI v1 runtime API for endpoint \\"unix:///run/c.sock\\": server is not initialized yet'
+    worker.has_crashed(REFUSAL.replace("clusterDomain is too odd", no_runtime), ago=(7,))
+    worker.has_started(runtime_age, CONTAINERD)
+    result = worker.audit()
+    assert (ids(result), not_proved(result)["kubelet"]) == (alarms, "failed" if alarms else "unknown")
+
+
+def test_a_runtime_without_its_socket_is_restarted_and_not_woken(worker):
+    worker.services[CONTAINERD]["answer"] = {"state": "no_socket", "detail": "the socket does not exist"}
+    worker.evidence.update(cri={}, load=9)
+    assert worker.audit()["findings"][0]["remedy"].startswith("Run `systemctl restart containerd.service`")
+
+
+def test_a_kubelet_that_says_it_cannot_listen_is_not_waited_for(worker):
+    worker.has_started(8)
+    silence_healthz(worker)
+    assert ids(worker.audit()) == []
+    worker.logs_error('"Failed to start healthz server" err="bind: cannot assign requested address"')
+    assert ids(worker.audit()) == ["kubelet.unhealthy"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "line"),
+    [
+        ("Main process exited, code=killed, status=9/KILL", 2),
+        ("Main process exited, code=exited, status=200/CHDIR", 3),
+        ("Control process exited, code=exited, status=32/n/a", 5),
+        ("Main process exited, code=exited, status=1/FAILURE", None),
+    ],
+)
+def test_the_way_a_daemon_ended_leads_to_the_line_of_its_unit(tmp_path, ending, line):
+    lines = "[Service]\nMemoryMax=4M\nWorkingDirectory=/etc\nExecStartPre=-/usr/bin/env\nExecStartPre=/usr/bin/env\n"
+    worker = Worker(tmp_path, {f"{UNITS}/{KUBELET}.d/site.conf": lines})
+    worker.has_crashed("", ago=())
+    worker.logs(f"{KUBELET}: {ending}", pid=1)
+    assert worker.audit()["findings"][0]["line"] == line
+
+
+@pytest.mark.parametrize(("repeats", "ago", "alarms"), [(5, 5, ["kubelet.recurring_error"]), (1, 5, []), (5, 100, [])])
+def test_an_error_of_a_running_kubelet_counts_while_it_recurs(worker, repeats, ago, alarms):
+    worker.logs_error('"Cannot go on" err="clusterDomain is too odd"', ago, repeats=repeats)
+    assert ids(worker.audit()) == alarms

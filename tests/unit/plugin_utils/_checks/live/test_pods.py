@@ -14,7 +14,7 @@ from tests.support.modules import ids
     ],
 )
 def test_a_failing_sandbox_fails_its_link(worker, error, link):
-    worker.fails_a_sandbox(error)
+    worker.fails_a_pod(error)
     result = worker.audit()
     assert (ids(result), not_proved(result)) == (["runtime.sandbox_failing"], {link: "failed"})
     assert result["findings"][0]["quote"] == error
@@ -31,7 +31,7 @@ def test_a_failing_sandbox_fails_its_link(worker, error, link):
     ids=["a pod has started", "the pod is gone", "the kubelet has restarted", "the runtime has restarted"],
 )
 def test_a_failure_becomes_history(worker, since_then):
-    worker.fails_a_sandbox("something odd", ago=30)
+    worker.fails_a_pod("something odd", ago=30)
     since_then(worker)
     assert ids(worker.audit()) == []
 
@@ -51,3 +51,18 @@ def test_the_mount_under_a_daemons_folder_is_judged_and_no_other(worker, mount, 
     assert ids(worker.audit()) == []
     worker.evidence["mounts"].append(["/var/lib/containerd", *mount])
     assert ids(worker.audit()) == alarms
+
+
+@pytest.mark.parametrize(
+    ("reason", "error", "found"),
+    [
+        ("CreateContainerError", "mkdir: no space left on device", [("runtime.container_failing", "error")]),
+        ("RunContainerError", "exec: app: executable file not found", []),
+        ("ErrImagePull", "dial tcp: connection refused", [("images.pull_failing", "info")]),
+        ("ErrImagePull", "manifest unknown", []),
+    ],
+)
+def test_a_pods_own_fault_is_not_the_nodes(worker, reason, error, found):
+    before = worker.audit()["findings"]
+    worker.fails_a_pod(error, reason=reason)
+    assert [(each["id"], each["severity"]) for each in worker.audit()["findings"] if each not in before] == found
