@@ -77,13 +77,14 @@ ON_A_WORKER = (
         f"""add $TOML "{_CRI}.registry]\\nconfig_path = '/etc/containerd/certs.d'"
         add {_HOSTS_TOML} '[host."http://192.0.2.10:5000"\\ncapabilities = ["pull", "resolve"]'
         systemctl restart containerd""",
-        "failed to decode hosts.toml",
+        "hosts.toml",
         "images",
         undo=_BOTH,
         named="registry.lab.example/mirrored:1",
         path=_HOSTS_TOML,
         on_line="[host.",
         pod="registry.lab.example/mirrored:1",
+        shown_by="journalctl --since @$(cat /var/tmp/made) --unit containerd | grep 'failed to decode'",
     ),
     Fault(
         "wrong-port",

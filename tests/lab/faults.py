@@ -59,6 +59,9 @@ def hurry_control_plane(control: Node) -> None:
     for program, flags in (("kube-controller-manager", _QUICK_CONTROLLER), ("kube-apiserver", _QUICK_API_SERVER)):
         lines = "".join(f"\\n    - {flag}" for flag in flags)
         control.run(f"sed -i 's/^    - {program}$/&{lines}/' /etc/kubernetes/manifests/{program}.yaml")
+    for flags in (_QUICK_CONTROLLER, _QUICK_API_SERVER):
+        control.wait_for(f"ps -o args -C kube-apiserver,kube-controller-manager | grep -qe {flags[0]}", timeout=300)
+    control.wait_for(f"{KUBECTL} get --raw /readyz")
 
 
 def hurry_kubelet(node: Node) -> None:

@@ -2,12 +2,20 @@
 
 from lab.pod_images import WORKLOAD
 
-from .fault_list import CONFLIST, DROP_IN, TOML
+from .fault_list import CONFIG, CONFLIST, DROP_IN, TOML
 from .faults import Fault
 
 RUNTIME_DROP_IN = "/etc/systemd/system/containerd.service.d/30-site.conf"
 ETCD = "/etc/kubernetes/manifests/etcd.yaml"
+SCHEDULER_CONF = "/etc/kubernetes/scheduler.conf"
 _BOTH = "put_back; restart containerd kubelet"
+_SNAPSHOTS = "/var/lib/containerd/io.containerd.snapshotter.v1.overlayfs/snapshots"
+_SERVING_KEY, _ALLOCATIONS = "/var/lib/kubelet/pki/kubelet.key", "/var/lib/kubelet/allocated_pods_state"
+_NEW_SCHEDULER = """old=$(pidof kube-scheduler); kill $old
+until new=$(pidof kube-scheduler) && [ "$new" != "$old" ]; do sleep 1; done"""
+# What etcd does by itself when its database outgrows the quota.
+_ETCD_ALARM = """cd /etc/kubernetes/pki/etcd; curl --fail --silent --cacert ca.crt --cert peer.crt --key peer.key \\
+--data '{"alarm": "NOSPACE", "action": "%s"}' https://127.0.0.1:2379/v3/maintenance/alarm"""
 
 FURTHER_ON_A_WORKER = (
     Fault(
@@ -88,9 +96,88 @@ FURTHER_ON_A_WORKER = (
         undo="put_back",
         pod=WORKLOAD,
     ),
+    Fault(
+        "all-reserved",
+        "add $CONFIG 'systemReserved: {memory: 900Gi}'; restart kubelet",
+        "invalid Node Allocatable configuration",
+        "kubelet",
+        path=CONFIG,
+        on_line="systemReserved",
+    ),
+    Fault(
+        "no-socket",
+        """until [ $(ps --no-headers -o etimes -C containerd) -gt 60 ]; do sleep 1; done
+        rm /run/containerd/containerd.sock; restart kubelet""",
+        "no such file or directory",
+        "runtime",
+        undo="restart containerd kubelet",
+        named="containerd.sock",
+        shown_by="journalctl --since @$(cat /var/tmp/made) --unit kubelet | grep containerd.sock",
+    ),
+    Fault(
+        "few-tasks",
+        "systemctl set-property --runtime containerd TasksMax=$(systemctl show --value -p TasksCurrent containerd)",
+        "temporarily unavailable",
+        "runtime",
+        undo="systemctl set-property --runtime containerd TasksMax=infinity; restart containerd kubelet",
+        pod=WORKLOAD,
+    ),
+    Fault(
+        "old-bridge",
+        "ip link delete cni0 || true; ip link add cni0 type bridge; ip address add 10.88.0.1/16 dev cni0",
+        "already has an IP address different from",
+        "pod_network",
+        undo="ip link delete cni0",
+        path=CONFLIST,
+        pod=WORKLOAD,
+    ),
+    Fault(
+        "lost-layers",
+        f"mv {_SNAPSHOTS} /var/lib/containerd/lost; mkdir {_SNAPSHOTS}",
+        "failed to stat parent",
+        "runtime",
+        undo=f"rm -r {_SNAPSHOTS}; mv /var/lib/containerd/lost {_SNAPSHOTS}",
+        pod=WORKLOAD,
+    ),
+    Fault(
+        "other-serving-key",
+        f"keep {_SERVING_KEY}; openssl genrsa -out {_SERVING_KEY} 2048; restart kubelet",
+        "private key does not match public key",
+        "kubelet",
+    ),
+    Fault(
+        "cut-allocations",
+        f"keep {_ALLOCATIONS}; printf '{{\"data\":' >{_ALLOCATIONS}; restart kubelet",
+        "could not restore state from checkpoint",
+        "kubelet",
+        path=_ALLOCATIONS,
+    ),
+    Fault(
+        "no-loopback",
+        "ip link set lo down; ip address flush lo; restart kubelet",
+        "cannot assign requested address",
+        "kubelet",
+        undo="ip link set lo up; ip address replace 127.0.0.1/8 dev lo; restart containerd kubelet",
+    ),
 )
 
 FURTHER_ON_A_CONTROL_PLANE = (
+    Fault(
+        "lost-scheduler",
+        f"edit {SCHEDULER_CONF} s/:6443/:6444/; {_NEW_SCHEDULER}",
+        "6444: connect: connection refused",
+        "control_plane",
+        undo=f"put_back; {_NEW_SCHEDULER}",
+        shown_by="cat /var/log/pods/*kube-scheduler*/*/*.log",
+    ),
+    Fault(
+        "etcd-full",
+        _ETCD_ALARM % "ACTIVATE" + "; sleep 30",
+        "database space exceeded",
+        "cluster",
+        # The audit goes by the kubelet's last quarter of a minute.
+        undo=_ETCD_ALARM % "DEACTIVATE" + "; sleep 16",
+    ),
     Fault(
         "etcd-value",
         f"edit {ETCD} 's/--snapshot-count=.*/--snapshot-count=many/'",

@@ -1,7 +1,5 @@
 """What cannot be found out is unknown, with the reason."""
 
-import pytest
-
 from lab.plays import run_module, run_tasks
 
 
@@ -10,21 +8,23 @@ def reasons(result):
     return " ".join(each["reason"] for each in result["unknown"])
 
 
-@pytest.mark.parametrize(
-    ("fault", "cure", "reason"),
-    [
-        ("pkill -STOP -x containerd", "pkill -CONT -x containerd", "did not answer"),
-        # This folder is how every program, systemctl too, tells that systemd runs.
-        ("mv /run/systemd/system /run/aside", "mv /run/aside /run/systemd/system", "systemd is not running"),
-    ],
-    ids=["a frozen runtime", "no systemd"],
-)
-def test_a_program_that_cannot_be_asked(lab, node, fault, cure, reason):
-    node.run(fault)
+def test_a_frozen_runtime_is_a_finding_and_its_driver_is_unknown(lab, node):
+    node.run("systemctl kill --kill-whom main --signal STOP containerd")
     try:
-        assert reason in reasons(run_module(lab, "node", "node_audit"))
+        result = run_module(lab, "node", "node_audit")
     finally:
-        node.run(cure)
+        node.run("systemctl kill --kill-whom main --signal CONT containerd")
+    assert any("containerd.service hangs" in each["message"] for each in result["findings"])
+    assert "did not say which driver" in reasons(result)
+
+
+def test_a_node_without_systemd(lab, node):
+    # This folder is how every program, systemctl too, tells that systemd runs.
+    node.run("mv /run/systemd/system /run/aside")
+    try:
+        assert "systemd is not running" in reasons(run_module(lab, "node", "node_audit"))
+    finally:
+        node.run("mv /run/aside /run/systemd/system")
 
 
 def test_a_run_without_root(lab, node):

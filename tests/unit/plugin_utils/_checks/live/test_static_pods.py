@@ -30,7 +30,11 @@ class ControlPlane(Worker):
     def ran(self, name, ago, *, lasting=None, said="", said_ago=5):
         self.cri["containers"].append(
             {
-                **{"uid": name, "name": name, "attempt": 1, "reason": "", "log_path": f"/var/log/pods/{name}/1.log"},
+                "uid": name,
+                "name": name,
+                "attempt": 1,
+                "reason": "",
+                "log_path": f"/var/log/pods/{name}/1.log",
                 "state": "exited" if lasting else "running",
                 "created": self.now - ago,
                 "finished": self.now - ago + lasting if lasting else 0,
