@@ -6,8 +6,9 @@ from ..modules._image_check import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._ansible.declared import DeclaringAction
 from ..plugin_utils._operations.image_check import image_check
+from ..plugin_utils._session.reading import reading
 
 
 class ActionModule(DeclaringAction):
     SPEC = argument_spec(DOCUMENTATION)
-    perform = staticmethod(image_check)
+    perform = staticmethod(reading(image_check))

@@ -6,8 +6,9 @@ from ..modules.node_audit import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._ansible.declared import DeclaringAction
 from ..plugin_utils._operations.audit import audit
+from ..plugin_utils._session.reading import reading
 
 
 class ActionModule(DeclaringAction):
     SPEC = argument_spec(DOCUMENTATION)
-    perform = staticmethod(audit)
+    perform = staticmethod(reading(audit))

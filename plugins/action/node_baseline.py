@@ -6,8 +6,9 @@ from ..modules.node_baseline import DOCUMENTATION
 from ..plugin_utils._ansible.action import NodeAction
 from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._operations.baseline import node_baseline
+from ..plugin_utils._session.reading import reading
 
 
 class ActionModule(NodeAction):
     SPEC = argument_spec(DOCUMENTATION)
-    perform = staticmethod(node_baseline)
+    perform = staticmethod(reading(node_baseline))

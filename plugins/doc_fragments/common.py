@@ -34,6 +34,19 @@ options:
     default: /
 """
 
+    SOURCE = r"""
+options:
+  source:
+    description:
+      - A file or folder on the controller, to read in place of the target and of O(root). It may be a raw, qcow2, vmdk,
+        VHD or OVA disk, a tar archive, a saved container image, a sos report or an EKS log bundle.
+      - It is read without root, a mount or a boot. Nothing is written to it, and nothing in it is run.
+      - Disks need the dissect libraries (AGPL-3.0-or-later) on the controller. Without them, the task gives the command
+        that installs them.
+      - A relative path starts at the folder in which Ansible was started.
+    type: str
+"""
+
     VERSIONS = r"""
 options:
   versions:

@@ -13,6 +13,7 @@ author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common
   - nodeready.k8s.common.root
+  - nodeready.k8s.common.source
   - nodeready.k8s.common.versions
   - nodeready.k8s.common.runtime
   - nodeready.k8s.common.settings

@@ -18,6 +18,7 @@ author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common
   - nodeready.k8s.common.root
+  - nodeready.k8s.common.source
   - nodeready.k8s.common.versions
   - nodeready.k8s.common.runtime
   - nodeready.k8s.common.settings
@@ -59,6 +60,11 @@ EXAMPLES = r"""
       - id: boot.no_oom_protection
         reason: The next base image sets it.
         expires: "2030-01-31"
+
+- name: Audit a disk image on the controller, without mounting it
+  nodeready.k8s.node_audit:
+    source: output/worker.qcow2
+    purpose: image
 
 - name: See what an upgrade would break
   nodeready.k8s.node_audit:

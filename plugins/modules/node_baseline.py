@@ -18,6 +18,7 @@ author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common
   - nodeready.k8s.common.root
+  - nodeready.k8s.common.source
   - nodeready.k8s.common.versions
   - nodeready.k8s.common.runtime
   - nodeready.k8s.common.waivers
@@ -43,6 +44,11 @@ options:
 EXAMPLES = r"""
 - name: Record a good image
   nodeready.k8s.node_baseline:
+    path: baselines/worker.json
+
+- name: Record a disk image on the controller, without booting it
+  nodeready.k8s.node_baseline:
+    source: output/worker.qcow2
     path: baselines/worker.json
 
 - name: Compare the next one with it

@@ -18,7 +18,13 @@ from .recorder import Recorder
 
 
 def collect(request: dict[str, Any]) -> dict[str, Any]:
-    return collect_from(DiskFiles(os.path.expanduser(request["root"])), request)
+    disk = DiskFiles(os.path.expanduser(request["root"]))
+    if disk.is_live or not request.get("as_booted"):
+        return collect_from(disk, request)
+    from .._fs.layouts import as_booted  # A running node has no use for it.
+
+    with as_booted(disk) as files:
+        return collect_from(files, request)
 
 
 def collect_from(source: Source, request: dict[str, Any], probes: Sequence[Probe[Any]] = PROBES) -> dict[str, Any]:

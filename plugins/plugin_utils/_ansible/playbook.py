@@ -22,6 +22,7 @@ def invocation_of(action: ActionBase, task_vars: Mapping[str, Any], carried: Ite
     extra = extra_variables(action)
     return Invocation(
         tuple(plain(task_vars.get("ansible_inventory_sources", []))),
-        plain({name: extra[name] for name in carried if name in extra}),
+        # No command repairs a source.
+        None if "nodeready_source" in task_vars else plain({name: extra[name] for name in carried if name in extra}),
         plain(task_vars.get("ansible_limit") or ""),
     )

@@ -10,6 +10,7 @@ from ...module_utils._core.findings import SEVERITIES, Finding, Unknown
 from ...module_utils._core.gathering import Gathering
 from .._components.node import Node
 from .._secrets.messages import KnownSecrets
+from .bundle import within_bundle
 from .catalog import checks
 from .host.presence import for_want_of_root
 from .links import Link, link_of
@@ -87,7 +88,7 @@ def run_checks(node: Node, *, running: bool = True) -> Verdict:
     """Root causes come first, the gravest of them first, and each symptom right after its cause."""
     results = _run(node, ("CHECKS", "RUNNING_CHECKS") if running else ("CHECKS",))
     results += list(_after_reboot(node, results))
-    results += list(for_want_of_root(results))
+    results = list(within_bundle(node, [*results, *for_want_of_root(results)]))
     findings = dict.fromkeys(each for each in results if isinstance(each, Finding))
     unknown = tuple(dict.fromkeys(each for each in results if isinstance(each, Unknown)))
     return in_order(Verdict(tuple(findings), unknown))

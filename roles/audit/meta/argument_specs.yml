@@ -11,6 +11,9 @@ argument_specs:
         description: The node's root directory, such as a mounted disk.
         type: str
         default: /
+      nodeready_source:
+        description: A disk image, archive or support bundle on the controller, to read in place of the host.
+        type: str
       nodeready_versions:
         description: Versions to assume, as a mapping or as C(kubelet=1.34.3,containerd=2.1.9).
         type: dict

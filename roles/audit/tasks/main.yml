@@ -6,6 +6,7 @@
 - name: Audit the node
   nodeready.k8s.node_audit:
     root: "{{ nodeready_root }}"
+    source: "{{ nodeready_inspected | default(nodeready_source) | default(omit) }}"
     versions: "{{ nodeready_versions }}"
     runtime: "{{ nodeready_runtime }}"
     settings: "{{ nodeready_settings }}"

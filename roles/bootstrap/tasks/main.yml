@@ -1,7 +1,9 @@
 ---
 - name: Refuse misspelt variables  # noqa: run-once[task]
   nodeready.k8s._variables:
-    unused: {nodeready_root: "kubeadm runs on the host's own system, never on a mounted disk"}
+    unused:
+      nodeready_root: kubeadm runs on the host's own system, never on a mounted disk
+      nodeready_source: a source can only be read, and this role would change the host itself
   run_once: true
 
 - name: Find out what has joined already

@@ -12,6 +12,9 @@ argument_specs:
         description: The image's root directory, such as a mounted disk.
         type: str
         default: /
+      nodeready_source:
+        description: A disk image, archive or support bundle on the controller, to read in place of the host.
+        type: str
       nodeready_runtime:
         description: The kubelet's runtime, such as C(containerd), for an image that has several enabled.
         type: str

@@ -7,6 +7,7 @@
   nodeready.k8s._image_check:
     stage: base
     root: "{{ nodeready_root }}"
+    source: "{{ nodeready_source | default(omit) }}"
     runtime: "{{ nodeready_runtime }}"
     waivers: "{{ nodeready_waivers }}"
     name: "{{ nodeready_image_name }}"

@@ -1,6 +1,7 @@
 ---
 - name: Refuse misspelt variables  # noqa: run-once[task]
   nodeready.k8s._variables:
+    unused: {nodeready_source: "a source can only be read, and this role would change the host itself"}
   run_once: true
 
 - name: Align the cgroup drivers and order the boot

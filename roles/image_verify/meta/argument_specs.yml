@@ -12,6 +12,9 @@ argument_specs:
         description: The image's root directory, such as a mounted disk.
         type: str
         default: /
+      nodeready_source:
+        description: A disk image, archive or support bundle on the controller, to read in place of the host.
+        type: str
       nodeready_settings:
         description:
           - Your own settings, as a list of module calls, its JSON text, or the name of a file on the controller.

@@ -8,6 +8,7 @@
     stage: image
     purpose: image
     root: "{{ nodeready_root }}"
+    source: "{{ nodeready_source | default(omit) }}"
     runtime: "{{ nodeready_runtime }}"
     settings: "{{ nodeready_settings }}"
     waivers: "{{ nodeready_waivers }}"

@@ -1,8 +1,10 @@
 ---
 - name: Refuse misspelt variables  # noqa: run-once[task]
   nodeready.k8s._variables:
-    unused: "{{ nodeready_not_for_rollback if nodeready_rollback | bool else {} }}"
+    unused: "{{ nodeready_never_used | combine(nodeready_not_for_rollback if nodeready_rollback | bool else {}) }}"
   vars:
+    nodeready_never_used:
+      nodeready_source: a source can only be read, and this role would change the host itself
     nodeready_not_for_rollback:
       nodeready_only: a rollback undoes the whole of a run
       nodeready_skip: a rollback undoes the whole of a run

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from ....module_utils._core.errors import Unreadable
 from ....module_utils._core.version import Version
 from ....module_utils._host.daemons import DAEMONS, Known
 from .. import provisioners
+from .bundle import NOT_COLLECTED
 from .steps import Call, Fault, Step, UserDataPart
 
 if TYPE_CHECKING:
@@ -176,4 +178,14 @@ def carried_sockets() -> dict[str, str]:
 
 def provisioner_of(machine: Machine) -> Provisioner:
     candidates = (each(machine) for each in every_provisioner())
-    return next((each for each in candidates if each.is_present()), None) or Provisioner(machine)
+    return next((each for each in candidates if _is_seen(each)), None) or Provisioner(machine)
+
+
+def _is_seen(provisioner: Provisioner) -> bool:
+    """No bundle holds every provisioner's files, so one is known by those that it does hold."""
+    try:
+        return provisioner.is_present()
+    except Unreadable as problem:
+        if problem.cause != NOT_COLLECTED:
+            raise
+        return False
