@@ -16,7 +16,7 @@ DPKG_STATUS = "/var/lib/dpkg/status"
 RPM_FOLDERS = ("/usr/lib/sysimage/rpm", "/usr/share/rpm", "/var/lib/rpm")
 MAX_DATABASE_BYTES = 64 * 1024 * 1024
 _RPM_DATABASES = ("rpmdb.sqlite", "Packages", "Packages.db")
-_RPM_FORMAT = "%{VERSION}\n%{INSTALLTIME}\n[%{FILENAMES}\n]"
+RPM_FORMAT = "%{VERSION}\n%{INSTALLTIME}\n[%{FILENAMES}\n]"
 _RPM_TAGS = {"version": 1001, "installed": 1008, "folder_of": 1116, "names": 1117, "folders": 1118}
 
 
@@ -82,7 +82,7 @@ class Packages:
                     return self._rpm_sqlite(f"{folder}/rpmdb.sqlite", name)
             # Berkeley DB and ndb are read by rpm alone, and nothing on another root may be run.
             if self.disk.is_live and any(self.disk.is_file(f"{folder}/{each}") for each in _RPM_DATABASES):
-                output = self.disk.run("rpm", "--query", "--queryformat", _RPM_FORMAT, name)
+                output = self.disk.run("rpm", "--query", "--queryformat", RPM_FORMAT, name)
                 lines = output.stdout.split("\n")
                 found = not output.status and len(lines) > 2 and lines[1].isdigit()
                 return Package(lines[0], folder, lines[2:], int(lines[1])) if found else None

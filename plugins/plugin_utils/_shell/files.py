@@ -64,15 +64,19 @@ class ShellFiles(Source):
 
     def _is_known(self, real: str) -> bool:
         """Whether the listings tell what is at this path, if anything."""
-        while real != "/":
-            folder, name = posixpath.split(real)
-            if ("closed", folder.rstrip("/")) in self._answers.told:
-                raise Unreadable(real, _DENIED)
-            if folder in self._answers.folders:
-                entry = self._answers.folders[folder].get(name)
-                return entry is None or entry.kind not in ("dir", "link")
-            real = folder
-        return False
+        folder = posixpath.dirname(real)
+        if ("closed", folder.rstrip("/")) in self._answers.told:
+            raise Unreadable(real, _DENIED)
+        if folder in self._answers.folders:
+            return True
+        if folder == "/" or not self._is_known(folder):
+            return False
+        above = self._listed(folder)
+        return above is None or above.kind not in ("dir", "link")
+
+    def _listed(self, real: str) -> Entry | None:
+        folder, name = posixpath.split(real)
+        return self._answers.folders.get(folder, {}).get(name)
 
     def entry(self, real: str) -> Entry | None:
         if real == "/":
@@ -80,10 +84,9 @@ class ShellFiles(Source):
         if self._is_the_kernels(real):
             answer = self._answers.to("kind", real)
             return Entry(answer.body.decode().strip()) if answer and answer.body else None
-        folder, name = posixpath.split(real)
-        if not self._is_known(real) and folder not in self._answers.folders:
+        if not self._is_known(real):
             self._await("want_stat", real)
-        return self._answers.folders.get(folder, {}).get(name)
+        return self._listed(real)
 
     def _await(self, action: str, real: str) -> None:
         if ("withheld", real) in self._answers.told:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...module_utils._collect import dns, leases, live
 from ...module_utils._collect.named import HOLDS
-from ...module_utils._collect.packages import RPM_FOLDERS
+from ...module_utils._collect.packages import RPM_FOLDERS, RPM_FORMAT
 from ...module_utils._collect.paths import Paths
 from ...module_utils._collect.recorder import KEY_MATERIAL
 from ...module_utils._cri.running import DOCKER_SANDBOXES
@@ -62,8 +62,9 @@ def first_calls(request: Mapping[str, Any]) -> Iterator[Call]:
     }
     yield from (("matching", f"want_{action}", each) for action, given in patterns.items() for each in given)
     yield from (("matching", f"want_{holds}", pattern) for holds, pattern in paths.named)
-    packages = {name for known in (*daemons, *HELPERS) for name in known.packages}
-    yield ("want_packages", *sorted({*packages, "systemd", "cloud-init"}))
+    packages = sorted({name for known in (*daemons, *HELPERS) for name in known.packages} | {"systemd", "cloud-init"})
+    yield ("want_packages", *packages)
+    yield ("want_rpms", RPM_FORMAT, *packages)
     yield from (("if_booted", *call) for call in _of_a_running_node(daemons, request["options"].get("evidence")))
 
 

@@ -11,13 +11,13 @@ note_folder() {
     esac
 }
 
-# Sets $target. Most paths lead through the same few links, and each readlink is a process.
+# Sets $target. Most paths lead through the same few linked folders, and each readlink is a process.
 read_link() {
     case $links in
     *"$nl>$1$nl"*) target=${links#*"$nl>$1$nl"} && target=${target%%"$nl"*} ;;
     *)
         target=$(readlink ".$1" && echo .) && target=${target%"$nl."}
-        case $1$target in *"$nl"*) ;; *) links="$links>$1$nl$target$nl" ;; esac
+        case $1$target in *"$nl"*) ;; *) [ -z "$rest" ] || links="$links>$1$nl$target$nl" ;; esac
         ;;
     esac
 }

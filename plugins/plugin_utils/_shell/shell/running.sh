@@ -19,6 +19,13 @@ ask_run() {
     return "$1"
 }
 
+# want_rpms FORMAT PACKAGE...
+want_rpms() {
+    [ "$PWD" = / ] && have rpm || return 0
+    format=$1 && shift
+    for package; do answer run 10 rpm --query --queryformat "$format" "$package"; done
+}
+
 # For /proc and /sys.
 ask_kind() { if [ -d "$1" ]; then echo dir; elif [ -f "$1" ]; then echo file; fi; }
 ask_names() { find "$1/" -mindepth 1 -maxdepth 1 -printf '%f\0'; }

@@ -39,17 +39,16 @@ in_reply() { printf %s "$reply" | sed -n '$s/\.$//p' | base64 -d | grep -aoE "$1
 # call SERVICE/METHOD [FORMAT [ARGUMENT]]: the format gives the request's length, in one byte, and the request.
 call() {
     # shellcheck disable=SC2059 # The format holds the bytes.
-    grpc "$socket" "/runtime.$api.$1" "$(printf "\\0\\0\\0\\0${2-\\0}" ${3+"$3"} | base64 -w 0)"
+    request=$(printf "\\0\\0\\0\\0${2-\\0}" ${3+"$3"} | base64 -w 0)
+    grpc "$socket" "/runtime.v1.$1" "$request"
+    if replied 12; then grpc "$socket" "/runtime.v1alpha2.$1" "$request"; fi
 }
 
 # Everything that an audit asks a runtime, since each question depends on the answer before it.
 want_cri() {
     is_new "cri $1" || return 0
     socket=$1
-    for api in v1 v1alpha2; do
-        call RuntimeService/Version
-        replied 12 || break
-    done
+    call RuntimeService/Version
     if replied 12; then grpc "$1" /containerd.services.introspection.v1.Introspection/Plugins AAAAAAA= && return; fi
     replied 0 || return 0
     call RuntimeService/RuntimeConfig
