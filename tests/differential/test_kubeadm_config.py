@@ -15,7 +15,7 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._user_data.kubeadm_c
 )
 
 from lab import programs
-from tests.support.user_data import join_config
+from tests.support.user_data import TOKEN, join_config
 
 KINDS = ("InitConfiguration", "ClusterConfiguration", "JoinConfiguration")
 VALUES = ("1s", "word", 7, True, [], {})
@@ -67,6 +67,22 @@ def test_the_same_shapes_are_refused(seeds, tmp_path):
             ours = our_refusal(text, "join" if kind == "JoinConfiguration" else "init")
             assert "unknown field" not in said, text
             assert ("must be" in ours) == any(words in said for words in UNDECODABLE), (text, said, ours)
+
+
+def filled(of, api):
+    if of.startswith(("[", "{")):
+        return nested([0 if of[0] == "[" else "name"], filled(of[1:-1], api))
+    if of in SHAPES:
+        return {key: filled(inner, api) for key, inner in fields_of(of, api).items()}
+    return {"text": TOKEN, "bool": True, "number": 1, "duration": "1s"}[of]
+
+
+@pytest.mark.parametrize("api", ["v1beta3", "v1beta4"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_kubeadm_has_every_key_of_the_table_with_that_type(kind, api, tmp_path):
+    text = yaml.safe_dump({"apiVersion": f"kubeadm.k8s.io/{api}", "kind": kind, **filled(kind, api)})
+    said = validate(text, tmp_path).stderr
+    assert not any(words in said for words in (*UNDECODABLE, "unknown field")), said
 
 
 @pytest.mark.parametrize(

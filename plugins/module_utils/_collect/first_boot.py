@@ -42,6 +42,7 @@ class Kept(TypedDict):
     path: str
     data: str  # its bytes as Latin-1, without keys and password hashes
     finished: bool  # whether the last boot got through cloud-init's final stage
+    ran: float | None  # when the first boot came to its scripts; later boots rewrite the other files
     failed: list[str]  # the modules that cloud-init says have failed in that boot
 
 
@@ -88,7 +89,9 @@ def kept_user_data(disk: Source, files: Files, units: Units, options: Mapping[st
         data = scrubber.scrub(disk.read_bytes(scrubber.path) or b"")
     _fetch_named(b"\n".join(scrubber.texts).decode("latin-1"), files, units)
     failed = re.findall(r"\"\('([a-z_-]{1,40})', ", disk.read_text(STATUS) or "")
-    return {"path": scrubber.path, "data": data.decode("latin-1"), "finished": finished, "failed": failed}
+    mark = disk.stat(f"{INSTANCE}/sem/config_scripts_user")
+    ran = mark.mtime if mark else None
+    return {"path": scrubber.path, "ran": ran, "data": data.decode("latin-1"), "finished": finished, "failed": failed}
 
 
 def _fetch_named(text: str, files: Files, units: Units) -> None:

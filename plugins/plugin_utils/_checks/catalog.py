@@ -6,6 +6,7 @@ A file under `_checks/` takes part by defining any of these:
 - `CHECKS`, functions from a Node to findings and unknowns;
 - `RUNNING_CHECKS`, which look at what runs now, and so say nothing about a plan;
 - `EVIDENCE`, functions that yield a `Link` for what they can prove or leave to later; a check may be one too;
+- `FAMILY`, when the file or its folder is not named after the family of its rules;
 - `PREFETCH`, the paths that it reads on a usual node. A file under `_components/` may define that too.
 """
 
@@ -35,7 +36,7 @@ def _modules(package: ModuleType) -> tuple[ModuleType, ...]:
 def checks(*lists: str) -> Iterator[tuple[str, Check]]:
     """Each check of these lists, with the name under which it is unknown when it cannot run."""
     for module in _modules(_checks):
-        family = module.__name__.removeprefix(f"{_checks.__name__}.").partition(".")[0]
+        family = getattr(module, "FAMILY", module.__name__.removeprefix(f"{_checks.__name__}.").partition(".")[0])
         for check in (check for name in lists for check in getattr(module, name, ())):
             yield f"{family}.{check.__name__}", check
 

@@ -13,6 +13,7 @@ from .._input.spelling import shown
 from .host.identity import leftover_severity
 from .user_data import USER_DATA_IGNORED
 
+FAMILY = "boot"
 DATASOURCE_PINNED = Rule(
     "boot.datasource_pinned",
     "warning",

@@ -6,6 +6,7 @@ The disk already shows what that user data did, so only its own faults are repor
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,12 +19,15 @@ from .._user_data import parts
 from .._user_data.first_boot import FirstBoot
 from .user_data import BROKEN_USER_DATA, KUBEADM_REFUSES, WRITE_FILES_STOPS, deadlocks, own_faults
 
+FAMILY = "boot"
 USER_DATA_FAILED = Rule(
     "boot.user_data_failed",
     "warning",
     "The node has not joined, and cloud-init says that a part of its user data failed.",
     "Read the cause in /var/log/cloud-init-output.log and /var/log/cloud-init.log, and correct the user data.",
 )
+RECENT_DAYS = 7
+_DAY = 24 * 3600
 _RUN_USER_DATA = re.compile(r"bootcmd|runcmd|write.files.*|scripts.user|package.*")
 
 
@@ -40,7 +44,12 @@ def kept_user_data(node: Node) -> Iterator[Finding | Unknown]:
         yield from deadlocks(boot)
     if node.kubelet.joined:
         return
+    days = int((time.time() - kept["ran"]) // _DAY) if kept["ran"] else 0
     for finding in own_faults(boot):
+        # Since then the node may have joined, been upgraded and been reset.
+        if days > RECENT_DAYS:
+            yield replace(finding, severity="info", message=f"{finding.message} This user data ran {days} days ago.")
+            continue
         # User data that has nothing to do with Kubernetes is not why the node has not joined.
         matters = finding.family == "provisioner" or boot.mentions(rf"kube|\b{node.provisioner.name}")
         yield finding if matters else replace(finding, severity="warning")

@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import random
+import time
 from email.mime.application import MIMEApplication
 from email.mime.multipart import MIMEMultipart
 from email.mime.text import MIMEText
@@ -14,6 +15,7 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._user_data.parts imp
 
 from tests.support.modules import LocalTransport, audit, ids, repair
 from tests.support.nodes import CONFIG_TOML, UNITS
+from tests.support.shell import ShellTransport
 from tests.support.trees import write_tree
 from tests.support.user_data import cloud_config, image, join_config, joining
 
@@ -91,6 +93,19 @@ def test_the_user_data_of_a_node_that_joined_is_history_and_does_not_travel(tmp_
     assert (ids(result), transport.reply["facts"]["kept_user_data"]) == ([], None)
 
 
+@pytest.mark.parametrize(("days", "severity"), [(1, "error"), (300, "info")])
+def test_a_node_that_was_reset_long_after_its_first_boot_raises_no_alarm(tmp_path, days, severity):
+    mark = f"{FOLDER}/sem/config_scripts_user"
+    root, then = node(tmp_path, OLD_VERSION, {mark: ""}), time.time() - days * 86400
+    os.utime(root / mark[1:], (then, then))
+    assert [each["severity"] for each in audit(root)["findings"]] == [severity]
+
+
+def test_through_sh_the_user_data_stays_on_the_node(tmp_path):
+    result = audit(node(tmp_path, OLD_VERSION), transport=ShellTransport())
+    assert (ids(result), [each["check"] for each in result["unknown"]]) == ([], ["boot.kept_user_data"])
+
+
 def test_what_has_run_is_not_applied_twice_and_leaves_no_unknown(tmp_path):
     table = '[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]\n'
     data = joining({"path": CONFIG_TOML, "append": True, "content": table}, before=["apt-get update"], packages=["a"])
@@ -128,6 +143,7 @@ def test_cloud_inits_own_word_counts_when_no_rule_knows_the_cause(tmp_path):
     errors = ["('scripts-user', RuntimeError('CANARY'))", "('locale', OSError())"]
     status = {"/var/lib/cloud/data/status.json": json.dumps({"v1": {"modules-final": {"errors": errors}}})}
     (finding,) = audit(node(tmp_path, joining(), status))["findings"]
+    assert finding["id"] == "boot.user_data_failed"
     assert finding["message"] == "cloud-init says that scripts_user failed in the last boot."
 
 
