@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from ...module_utils._core.errors import Refusal
@@ -14,7 +15,8 @@ from .._components.base.leaves import Name
 from .._components.base.settings import leaves
 from .._components.node import Node
 from .._formats.document import MISSING, dotted, same
-from .._plan.plan import Plan
+from .._input.spelling import nearest, shown
+from .._plan.plan import Plan, known
 
 Wishes = list[tuple[Name, Any]]
 
@@ -39,6 +41,20 @@ def unknown_key(keys: Name, names: Collection[str], program: str) -> Refusal:
     meant = difflib.get_close_matches(keys[-1].lower(), spellings, n=1)
     hint = f"; did you mean {spellings[meant[0]]}?" if meant and keys[-1] not in names else ""
     return Refusal(f"settings: {dotted(keys)} is not a setting of {program}{hint}")
+
+
+def misspelt_removals(node: Node, settings: Mapping[str, Any]) -> Iterator[str]:
+    """A note for each null that removes nothing, while a key much like it is set.
+
+    It cannot be refused: a task that removes a misspelt key from beside the right one looks the same on its second run.
+    """
+    removed = [keys for keys, value in wishes_of(settings) if value is None]
+    daemons = (known(lambda: node.daemons) or ()) if removed else ()
+    names = (name for daemon in daemons for name in known(partial(getattr, daemon, "settings", {})) or ())
+    present = {key.strip('"') for name in names for key in name.split(".")}
+    for keys in removed:
+        if keys[-1] not in present and (meant := nearest(keys[-1], sorted(present), 0.9)):
+            yield f"{shown(dotted(keys))} is not set, so null removed nothing; did you mean {shown(meant)}?"
 
 
 def plan_for(daemon: Daemon, node: Node, files: Snapshot) -> Plan:

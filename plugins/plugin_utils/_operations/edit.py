@@ -6,6 +6,7 @@ from typing import Any
 
 from .._components.node import Node
 from .._edits.kinds import KINDS
+from .._edits.wishes import misspelt_removals
 from .._plan.plan import Plan, judge
 from .._session.session import Session
 
@@ -13,6 +14,6 @@ from .._session.session import Session
 def edit(session: Session) -> dict[str, Any]:
     def decide(node: Node) -> tuple[Plan, dict[str, Any]]:
         plan = judge(KINDS[session.module](node, session.arguments), session.arguments.get("allow_disruption", "none"))
-        return plan, dict(plan.returns)
+        return plan.with_notes(misspelt_removals(node, session.arguments.get("settings") or {})), dict(plan.returns)
 
     return session.change(decide)
