@@ -99,3 +99,70 @@ cni-file-without-a-version:
     /etc/default/kubelet: "KUBELET_EXTRA_ARGS=--container-runtime=remote\n"
     /etc/cni/net.d/10-flannel.conflist: '{"name": "flannel-network", "plugins": [{"type": "flannel"}]}'
   finding: {severity: warning, names: [cniVersion]}
+
+storage-conf-ok:
+  why: CRI-O 1.34 has default folders.
+  layers: [os, kubelet, joined, crio]
+  packages: {cri-o: 1.34.2, kubelet: 1.34.2}
+  files: &storage
+    /etc/containers/storage.conf: |
+      [storage]
+      driver = "overlay"
+      graphroot = "/var/lib/containers/storage"
+      [storage.options.overlay]
+      mountopt = "nodev"
+  quiet: [crio]
+
+storage-conf-without-runroot:
+  why: A storage.conf from an earlier release stops CRI-O 1.27. github.com/kubernetes-sigs/kubespray/issues/10367
+  layers: [os, kubelet, joined, crio]
+  packages: {cri-o: 1.27.0, kubelet: 1.27.4}
+  files: *storage
+  finding: {severity: error, names: [runroot]}
+
+storage-option-of-another-driver:
+  why: CRI-O hands overlay's options to zfs. github.com/kubernetes-sigs/kubespray/issues/9898
+  layers: [os, kubelet, joined, crio]
+  packages: {cri-o: 1.25.4, kubelet: 1.25.6}
+  files:
+    <<: *storage
+    /etc/crio/crio.conf: "[crio]\nstorage_driver = \"zfs\"\n"
+  finding: {severity: error, names: [mountopt]}
+
+credential-provider-ok:
+  why: The v1 of credential providers came with 1.26.
+  layers: [os, kubelet, joined, containerd]
+  packages: {containerd: 1.6.20, kubelet: 1.26.0}
+  files: &provider
+    /etc/default/kubelet: |
+      KUBELET_EXTRA_ARGS=--image-credential-provider-config=/etc/acr.yaml --image-credential-provider-bin-dir=/opt/acr
+    /opt/acr/acr: {program: true}
+    /etc/acr.yaml: |
+      apiVersion: kubelet.config.k8s.io/v1
+      kind: CredentialProviderConfig
+      providers:
+        - name: acr
+          apiVersion: credentialprovider.kubelet.k8s.io/v1
+          matchImages: ["*.registry.example"]
+          defaultCacheDuration: 0s
+          args: [CANARY]
+  quiet: [kubelet, reference]
+
+credential-provider-too-new:
+  why: One file served every release. github.com/kubernetes-sigs/cluster-api-provider-azure/issues/4110
+  layers: [os, kubelet, joined, containerd]
+  packages: {containerd: 1.6.20, kubelet: 1.25.15}
+  files: *provider
+  finding: {severity: error, names: [kubelet.bad_credential_provider]}
+
+credential-provider-without-a-cache-duration:
+  why: The key looks optional and is not. github.com/k3s-io/k3s/issues/14039
+  layers: [os, kubelet, joined, containerd]
+  packages: {containerd: 1.7.24, kubelet: 1.33.4}
+  files:
+    <<: *provider
+    /etc/acr.yaml: |
+      apiVersion: kubelet.config.k8s.io/v1
+      kind: CredentialProviderConfig
+      providers: [{name: acr, apiVersion: credentialprovider.kubelet.k8s.io/v1, matchImages: [registry.example]}]
+  finding: {severity: error, names: [has no defaultCacheDuration]}

@@ -11,6 +11,8 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import
 from lab import NodeSpec, programs
 from lab.host import has_cgroup_v1
 from tests.support.kubelet_values import cases, files_of, with_model
+from tests.support.modules import audit, ids
+from tests.support.nodes import containerd_node
 
 STARTER = (Path(__file__).parent / "on_node/start_kubelet.py").read_text()
 FULL = bool(os.environ.get("NODEREADY_LAB_FULL"))
@@ -62,3 +64,29 @@ def test_the_kubelet_refuses_what_the_model_does(node, release, seeds, tmp_path)
     ]
     if wrong:
         pytest.fail(f"{len(wrong)} disagreements, with --seed {seeds[0]}:\n" + "\n".join(wrong), pytrace=False)
+
+
+PROVIDER = {
+    "name": "true",
+    "apiVersion": "credentialprovider.kubelet.k8s.io/v1",
+    "matchImages": ["registry.example"],
+    "defaultCacheDuration": "0s",
+}
+PROVIDERS = {"apiVersion": "kubelet.config.k8s.io/v1", "kind": "CredentialProviderConfig", "providers": [PROVIDER]}
+
+
+def test_the_kubelet_refuses_the_credential_providers_that_the_model_does(node, tmp_path):
+    lacking = [{key: value for key, value in PROVIDER.items() if key != gone} for gone in PROVIDER]
+    changes = [{}, {"kind": "Providers"}, {"apiVersion": "kubelet.config.k8s.io/v2"}, {"providers": []}]
+    changes += [{"providers": [each]} for each in lacking]
+    version, trees, predicted = parse_version(programs.KUBERNETES["1.34"]), [], []
+    for number, change in enumerate(changes):
+        path, text = f"/etc/providers-{number}.json", json.dumps(PROVIDERS | change)
+        node.write(path, text)
+        case = {"--image-credential-provider-config": path, "--image-credential-provider-bin-dir": "/usr/bin"}
+        trees.append(files_of(case, version))
+        files = {path: text, "/etc/default/kubelet": f"KUBELET_EXTRA_ARGS={' '.join(trees[-1][1])}\n"}
+        found = ids(audit(containerd_node(tmp_path / str(number), files, kubelet=str(version))))
+        predicted.append("kubelet.bad_credential_provider" in found)
+    seen = json.loads(node.run("python3 /run/start_kubelet.py /usr/bin/kubelet", stdin=json.dumps(trees)).stdout)
+    assert [bool(each) for each in seen] == predicted == [False] + [True] * (len(changes) - 1), seen

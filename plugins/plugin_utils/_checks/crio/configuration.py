@@ -17,6 +17,7 @@ from ..._components.crio.config import CONMON, DEFAULT_HANDLER, MANAGER
 from ..._components.crio.edits import set_setting
 from ..._components.crio.keys import wrong_type
 from ..._components.crio.runtime import Crio
+from ..._components.crio.storage import storage_refusals
 from ..._components.crio.validation import refusals
 from ..._components.node import Node
 from ..._formats.document import dotted, same
@@ -32,7 +33,8 @@ BAD_SETTING = Rule(
     "crio.bad_setting",
     "error",
     "CRI-O does not start with a value: `cgroup_manager` names no driver, `default_runtime` names no handler, or "
-    "another is out of range or none of the choices. It is a warning in a handler that CRI-O only leaves out.",
+    "another, in its own files or in storage.conf, is missing, out of range or none of the choices. "
+    "It is a warning in a handler that CRI-O only leaves out.",
     "Correct the setting that the finding names.",
     "restart",
 )
@@ -99,7 +101,7 @@ def configuration(node: Node) -> Iterator[Finding]:
 
 
 def _refused(crio: Crio) -> Iterator[Finding]:
-    for subject, cause, origin, stops_daemon in refusals(crio):
+    for subject, cause, origin, stops_daemon in (*refusals(crio), *storage_refusals(crio)):
         message = f"CRI-O {'does not start' if stops_daemon else 'leaves a handler out'}: {subject} {cause}."
         yield BAD_SETTING.found(message, origin, subject=subject, severity="error" if stops_daemon else "warning")
 

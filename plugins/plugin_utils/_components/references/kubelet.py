@@ -6,15 +6,13 @@ from collections.abc import Iterator
 
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.origin import Origin, Setting
-from ....module_utils._fs.summary import OUTLINE
 from ....module_utils._systemd.launch import BINARY_FOLDERS
-from ..._formats import yaml_file
 from ..base.references import Kind, Reference
+from ..kubelet.providers import PROVIDERS_FLAG, provider_files, providers_in
 from ..node import Node
 
 PREFETCH = Paths(programs=("kubeadm",))
 _NO_START = "the kubelet does not start"
-_PROVIDERS = "image-credential-provider-config"
 
 
 def _needed(kind: Kind, role: str, given: Setting | None, link: str = "kubelet") -> Iterator[Reference]:
@@ -29,9 +27,9 @@ def start_files(node: Node) -> Iterator[Reference]:
         return
     if not node.identity.can_bootstrap:
         yield from _needed("file", "--kubeconfig", kubelet.flags.setting("kubeconfig"))
-    providers = kubelet.flags.setting(_PROVIDERS)
+    providers = kubelet.flags.setting(PROVIDERS_FLAG)
     is_folder = providers and node.files.is_dir(str(providers.value))
-    yield from _needed("folder" if is_folder else "file", f"--{_PROVIDERS}", providers)
+    yield from _needed("folder" if is_folder else "file", f"--{PROVIDERS_FLAG}", providers)
     yield from _needed("certificate", "clientCAFile", kubelet.setting("authentication", "x509", "clientCAFile"))
     certificate, key = kubelet.setting("tlsCertFile"), kubelet.setting("tlsPrivateKeyFile")
     if certificate and certificate.value and key and key.value:
@@ -58,16 +56,12 @@ def credentials(node: Node) -> Iterator[Reference]:
 
 def credential_providers(node: Node) -> Iterator[Reference]:
     """RegisterCredentialProviderPlugins in pkg/credentialprovider/plugin looks for each as the kubelet starts."""
-    kubelet, files = node.kubelet, node.files
-    place = kubelet.flags.value(_PROVIDERS) if kubelet.unit.state == "loaded" else None
-    folder = kubelet.flags.value("image-credential-provider-bin-dir") if place else None
-    if not place or not folder:
+    kubelet = node.kubelet
+    folder = kubelet.flags.value("image-credential-provider-bin-dir") if kubelet.unit.state == "loaded" else None
+    if not folder:
         return
-    inside = (f"{place}/{name}" for name in files.listdir(place) if name.endswith((".json", ".yaml", ".yml")))
-    for path in filter(files.is_file, (place, *inside)):
-        document = yaml_file.parse(files.summary(OUTLINE, path) or "", path)
-        listed = document.data.get("providers")
-        for keys in (("providers", at, "name") for at in range(len(listed) if isinstance(listed, list) else 0)):
+    for path, document in provider_files(kubelet).items():
+        for keys in (("providers", at, "name") for at in range(len(providers_in(document)))):
             if name := document.get(keys):
                 origin, role = Origin(path, document.line(keys)), "an image credential provider"
                 yield Reference("program", f"{folder.rstrip('/')}/{name}", role, origin, _NO_START, link="kubelet")

@@ -32,7 +32,9 @@ def start(command):
 PROVIDERS = {
     "/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--image-credential-provider-config=/etc/p.yaml "
     "--image-credential-provider-bin-dir=/opt/p\n",
-    "/etc/p.yaml": "providers:\n  - name: ecr\n    env: [{name: KEY, value: CANARY}]\n",
+    "/etc/p.yaml": "providers:\n  - name: ecr\n    env: [{name: KEY, value: CANARY}]\n    matchImages: [a.example]\n"
+    "    defaultCacheDuration: 1h\n    apiVersion: credentialprovider.kubelet.k8s.io/v1\n"
+    "apiVersion: kubelet.config.k8s.io/v1\nkind: CredentialProviderConfig\n",
 }
 
 
