@@ -65,6 +65,14 @@ backup:
   description: The id of the backup, for M(nodeready.k8s.node_rollback); null when nothing was written.
   type: str
   returned: success
+verdicts:
+  description:
+    - What the node's own kubelet or runtime said of the new configuration, before it was written.
+    - Each item has C(program), C(answer) and C(detail). The answer is V(accepted), V(unknown), or V(refused) for a
+      fault that was there before. A new fault fails the task.
+  type: list
+  elements: dict
+  returned: when O(root) is / and a daemon's configuration changes
 reloaded:
   description: Whether systemd was reloaded.
   type: bool

@@ -56,6 +56,8 @@ class NodeAction(ActionBase):
         return arguments
 
     def _transport(self, module: str, request: dict[str, Any]) -> dict[str, Any]:
+        if self._through_sh and module != "_collect":
+            raise NodereadyError("the node has no Python")
         if self._through_sh:
             return self._through_sh(request)
         result = self._run_module(module, request)

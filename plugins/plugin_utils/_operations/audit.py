@@ -8,6 +8,7 @@ from typing import Any
 
 from ...module_utils._core.findings import Finding
 from .._checks.links import link_of
+from .._checks.own_verdict import in_doubt, with_answers
 from .._checks.runner import Verdict, run_checks, running_verdict
 from .._components.node import Node
 from .._components.releases import upgraded, upgrades
@@ -20,6 +21,7 @@ from .._plan.waivers import Waivers
 from .._readiness.chain import describe_readiness, readiness
 from .._secrets.diff import diff_of
 from .._session.session import Session
+from .._session.verdicts import Verdicts
 from .._snippet.offer import snippet_for
 from .explain import describe_boot_order, describe_reads
 from .preview import after_user_data, user_data_of, with_versions
@@ -47,10 +49,12 @@ def describe_findings(verdict: Verdict, waivers: Waivers) -> dict[str, Any]:
     return {"findings": findings, "waived": waived, "unknown": [each.as_dict() for each in verdict.unknown]}
 
 
-def audit_node(node: Node, arguments: Mapping[str, Any]) -> dict[str, Any]:
+def audit_node(node: Node, arguments: Mapping[str, Any], verdicts: Verdicts) -> dict[str, Any]:
     waivers = Waivers(arguments.get("waivers"))
     user_data = user_data_of(arguments)
     checked, compared = with_versions(node), compare(node, declared_in(arguments))
+    if user_data is None:
+        checked = with_answers(checked, verdicts.ask(in_doubt(node, checked)))
     verdict = with_comparisons(checked, compared)
     # `repairable` is a promise, so it rests on a trial of the repair, as if the node were drained.
     asked = [finding.id for finding in verdict.findings if finding.severity != "info" and not finding.on_request]
@@ -84,7 +88,7 @@ def _as_refused(finding: Finding, reason: str) -> Finding:
 
 
 def audit(session: Session) -> dict[str, Any]:
-    return session.examine(lambda node: audit_node(node, session.arguments), evidence=True)
+    return session.examine(lambda node: audit_node(node, session.arguments, session.verdicts), evidence=True)
 
 
 def repair_node(node: Node, selection: Selection, items: Sequence[Item] = ()) -> tuple[Plan, dict[str, Any]]:

@@ -107,7 +107,8 @@ class _ImageCheck:
 
     def finished_image(self) -> dict[str, Any]:
         def look(node: Node) -> tuple[dict[str, Any], Baseline | None, Baseline]:
-            return audit_node(node, self.arguments), self.first_sight(node), capture(as_assumed(node))
+            audited = audit_node(node, self.arguments, self.session.verdicts)
+            return audited, self.first_sight(node), capture(as_assumed(node))
 
         audit, base, image = self.session.examine(look)
         drifts = [self.drift("base", base), self.drift("image", image)]

@@ -45,6 +45,7 @@ class Planned:
     notes: list[str] = field(default_factory=list)
     changes: list[dict[str, Any]] = field(default_factory=list)
     changes_driver: bool = False
+    plan: Plan | None = None
 
 
 def plan_host(
@@ -107,7 +108,9 @@ def plan_host(
     host = replace(host, config_maps=config_map_names(node) if host.kubelet_keys else [])
     # Where the cluster can be asked, the ConfigMap itself is compared.
     notes = [note for note in plan.notes if not (host.node and "ConfigMap" in note)]
-    return Planned(host, diff_of(plan.files), notes, [change.to_wire() for change in changes], plan.changes_driver)
+    return Planned(
+        host, diff_of(plan.files), notes, [change.to_wire() for change in changes], plan.changes_driver, plan
+    )
 
 
 def record_of(node: Node) -> Record | None:

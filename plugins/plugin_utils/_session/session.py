@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from ...module_utils._apply.transaction import Stale
@@ -22,6 +22,7 @@ from .._secrets.diff import diff_of
 from .._secrets.modes import protect_secrets
 from .._sources.recording import Recording
 from .held_backups import backup_choices, exchange
+from .verdicts import Verdicts
 
 T = TypeVar("T")
 # Takes `_collect` or `_apply` and a request; gives the module's reply.
@@ -63,6 +64,12 @@ class Session:
         if "error" in reply:
             raise _ERRORS.get(reply["error_type"], NodereadyError)(reply["error"])
         return reply
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        """Nothing in another root or in a source is ever executed."""
+        is_own = self.arguments.get("root", "/") == "/" and not self.arguments.get("source")
+        return Verdicts(partial(self.call, "_verdict") if is_own else None)
 
     def examine(self, work: Callable[[Node], T], *, evidence: bool = False) -> T:
         """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files.
@@ -124,7 +131,8 @@ class Session:
         if node.known_fact(INTERRUPTED) and not self.check_mode:
             return {}, {}
         plan, details = decide(node)
-        notes = [*plan.notes, *protect_secrets(plan.files)]
+        verdicts, doubts = self.verdicts.require_accepted(plan)
+        notes = [*plan.notes, *doubts, *protect_secrets(plan.files)]
         result = {
             "changed": bool(plan.changed_paths),
             "files": plan.changed_paths,
@@ -133,6 +141,7 @@ class Session:
             "notes": notes,
             "backup": None,
             "reloaded": False,
+            **({"verdicts": verdicts} if verdicts else {}),
             **({"diff": diff_of(plan.files)} if self.diff_mode and plan.changed_paths else {}),
             **details,
         }
