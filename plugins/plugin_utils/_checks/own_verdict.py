@@ -13,6 +13,7 @@ from .._components.node import Node
 from .._components.releases import upgrades
 from .._components.words.mentions import mentions_of
 from .._components.words.origins import origin_of
+from .host.coverage import NEWER_RELEASE
 from .runner import Verdict, in_order
 
 REFUSED = Rule(
@@ -55,10 +56,14 @@ def with_answers(verdict: Verdict, answers: Sequence[tuple[Daemon, Answer]]) -> 
     findings, unknown = list(verdict.findings), list(verdict.unknown)
     for daemon, answer in answers:
         if answer.state == "accepted":
-            unknown = [_vouched(daemon, each) for each in unknown if not _is_open(daemon, each)]
+            unknown = [
+                _with_outcome(daemon, each, "accepts its configuration")
+                for each in unknown
+                if not _is_open(daemon, each)
+            ]
         elif answer.state == "unknown":
             unknown.append(
-                Unknown(f"{daemon.key}.version", f"{daemon.name} gave no verdict of its own: {answer.words}")
+                Unknown(f"{daemon.key}.{NEWER_RELEASE}", f"{daemon.name} gave no verdict of its own: {answer.words}")
             )
         elif not any(each.family == daemon.key and each.severity == "error" and each.path for each in findings):
             unknown = [each for each in unknown if not _is_open(daemon, each)]
@@ -66,10 +71,10 @@ def with_answers(verdict: Verdict, answers: Sequence[tuple[Daemon, Answer]]) -> 
     return in_order(Verdict(tuple(findings), tuple(unknown))) if answers else verdict
 
 
-def _vouched(daemon: Daemon, unknown: Unknown) -> Unknown:
-    if unknown.check != f"{daemon.key}.version":
+def _with_outcome(daemon: Daemon, unknown: Unknown, outcome: str) -> Unknown:
+    if unknown.check != f"{daemon.key}.{NEWER_RELEASE}":
         return unknown
-    return replace(unknown, reason=f"{unknown.reason}. It was also asked itself, and accepts its configuration")
+    return replace(unknown, reason=f"{unknown.reason}. It was also asked itself, and {outcome}")
 
 
 def _refusal(daemon: Daemon, words: str) -> Finding:

@@ -26,6 +26,7 @@ _KINDS = {
     "struct": dict,
 }
 _TYPES = {name.removeprefix("crio."): kind.lstrip("*") for name, kind in CRIO.ever("keys").items() if name != "crio"}
+_TYPES["metrics.metrics_collectors"] = "list"  # Its type is declared in a package that `make tables` does not read.
 _TABLE_NAMES = [name for name in members(_TYPES, "") if _TYPES[name] == "struct"]
 # The keys of each table under [crio], and under "" its own.
 TABLES = {

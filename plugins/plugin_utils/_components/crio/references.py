@@ -9,13 +9,13 @@ from ....module_utils._core.origin import Origin, Setting
 from ..base.cni_settings import BIN_DIR, CONF_DIR, CniSettings
 from ..base.leaves import Leaves, value_of
 from ..base.references import Kind, Reference, search_path
+from ..tables.table import CRIO
 from .config import CRUN_BY_DEFAULT_FROM, DEFAULT_FILE, DEFAULT_FOLDER, DEFAULT_HANDLER, MONITOR_CGROUP_FROM, CrioConfig
 
 PREFETCH = Paths(programs=("runc", "crun", "conmon", "pinns"), followed=(DEFAULT_FILE, DEFAULT_FOLDER))
 _NO_START = "CRI-O does not start"
 _FILES: tuple[tuple[str, str, Kind, str, str], ...] = (
     ("runtime", "blockio_config_file", "file", _NO_START, "runtime"),
-    ("runtime", "rdt_config_file", "file", _NO_START, "runtime"),
     ("image", "signature_policy", "file", "every pull fails", "images"),
 )
 
@@ -54,6 +54,13 @@ def references(crio: CrioConfig) -> Iterator[Reference]:
     for table, key, kind, effect, link in _FILES:
         if given := _given(crio, table, key):
             yield Reference(kind, str(given.value), f"CRI-O's {key}", given.origin, effect, link=link, part="runtime")
+    zone = _given(crio, "runtime", "timezone") if "crio.runtime.timezone" in CRIO.at("keys", version) else None
+    if zone and zone.value != "UTC" and str(zone.value).lower() != "local":
+        zone_file = f"/usr/share/zoneinfo/{zone.value}"
+        yield Reference("file", zone_file, "CRI-O's timezone", zone.origin, _NO_START, part="runtime")
+    if given := _given(crio, "runtime", "rdt_config_file"):
+        role, effect = "CRI-O's rdt_config_file", f"{_NO_START} on a processor with RDT"
+        yield Reference("file", str(given.value), role, given.origin, effect, "warning", part="runtime")
 
 
 def cni_settings(crio: CrioConfig) -> CniSettings:

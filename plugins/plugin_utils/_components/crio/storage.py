@@ -59,7 +59,11 @@ def _driver(crio: CrioConfig, leaves: Leaves) -> Iterator[Refused]:
         return
     if driver.value not in _DRIVERS:
         yield Refused("the storage driver", "must be one such as overlay, btrfs, zfs or vfs", driver.origin)
-    elif driver.value not in _OVERLAY and written and written.value in _OVERLAY:
-        for key in (key for key in _OVERLAY_ONLY if value_of(leaves, "options", "overlay", key)):
-            cause = f"is an option of overlay, and the storage driver is {driver.explain()}"
-            yield Refused(key, cause, leaves["options", "overlay", key].origin)
+    elif driver.value not in _OVERLAY:
+        cause = f"is an option of overlay, and the storage driver is {driver.explain()}"
+        for key in _OVERLAY_ONLY if written and written.value in _OVERLAY else ():
+            if value_of(leaves, "options", "overlay", key):
+                yield Refused(key, cause, leaves["options", "overlay", key].origin)
+        listed = crio.leaves.get(("crio", "storage_option"))
+        if listed and any(each.startswith("overlay") for each in listed.value):
+            yield Refused("an item of storage_option", cause, listed.origin)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ....module_utils._core.origin import Origin
 from ..._formats.document import dotted
-from ..._formats.go_values import CIPHER_SUITES, LOG_LEVELS, TRUE, cpu_set, integer
+from ..._formats.go_values import CIPHER_SUITES, LOG_LEVELS, TRUE, cpu_set, integer, seconds
 from ..base.leaves import tables, value_of
 from ..tables.table import CRIO, Release
 from .config import DEFAULT_HANDLER, CrioConfig
@@ -55,6 +55,11 @@ def _is_ulimit(text: str) -> bool:
     return hard == -1 or (soft != -1 and soft <= hard)
 
 
+def _is_period(value: Any) -> bool:
+    length = value if isinstance(value, int) else seconds(str(value))
+    return length is not None and length >= 0
+
+
 def _number(value: Any) -> int:
     return value if isinstance(value, int) else integer(value) or 0
 
@@ -62,6 +67,7 @@ def _number(value: Any) -> int:
 _ABSOLUTE = _Takes("an absolute path", lambda path: path.startswith("/"))
 _RULES = {
     "log_dir": _ABSOLUTE,
+    "storage_option": _Takes("items such as overlay.mountopt=nodev", lambda text: "=" in text),
     "api.tls_min_version": _one_of("", "VersionTLS12", "VersionTLS13"),
     "checkpoint_restore.container_level_enabled": _one_of("", "none", "checkpoint_only", "checkpoint_restore"),
     "image.image_volumes": _one_of("mkdir", "ignore", "bind"),
@@ -69,6 +75,7 @@ _RULES = {
     "image.pause_image": _Takes("an image's name", lambda name: _IMAGE.fullmatch(name[:1000]), (1, 29)),
     "image.short_name_mode": _one_of("", "enforcing", "disabled"),
     "image.signature_policy_dir": _ABSOLUTE,
+    "network.cni_status_grace_period": _Takes("a duration such as 30s", _is_period),
     "runtime.additional_artifact_stores": _ABSOLUTE,
     "runtime.additional_devices": _Takes(
         "devices such as /dev/fuse:/dev/fuse:rwm", lambda d: not d or _DEVICE.fullmatch(d)
@@ -104,6 +111,15 @@ def refusals(crio: CrioConfig) -> Iterator[Refused]:
         items = setting.value.split(",") if is_text_list else setting.value
         if not all(map(rule.test, items if isinstance(items, list) else [items])):
             yield Refused(name.rpartition(".")[2], f"must be {rule.wanted}", setting.origin)
+    metrics = crio.setting(("crio", "stats", "included_pod_metrics"))
+    if (
+        metrics
+        and version >= (1, 35)
+        and isinstance(metrics.value, list)
+        and "all" in metrics.value
+        and metrics.value[1:]
+    ):
+        yield Refused("included_pod_metrics", "must have nothing beside all", metrics.origin)
     yield from _streaming(crio)
     yield from _handlers(crio)
     for name, leaves in tables(crio.leaves, "crio", "runtime", "workloads").items() if version >= (1, 21) else ():

@@ -124,3 +124,23 @@ def test_the_log_options_of_docker(tmp_path, settings, words):
     messages = [each["message"] for each in found if each["id"] == "docker.bad_value"]
     assert len(messages) == bool(words)
     assert all(words in each for each in messages)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('[crio.runtime]\ntimezone = "Local"', []),
+        ('[crio.runtime]\ntimezone = "Europe/Nowhere"', ["reference.missing"]),
+        ('[crio.runtime]\nrdt_config_file = "/gone"', []),
+        ('[crio]\nstorage_driver = "overlayfs"', ["crio.bad_setting"]),
+        ('[crio]\nstorage_option = ["overlay.mountopt"]', ["crio.bad_setting"]),
+        ('[crio]\nstorage_option = ["overlay.mountopt=nodev"]', []),
+        ('[crio]\nstorage_driver = "vfs"\nstorage_option = ["overlay.mountopt=nodev"]', ["crio.bad_setting"]),
+        ('[crio.stats]\nincluded_pod_metrics = ["all", "cpu"]', ["crio.bad_setting"]),
+        ("[crio.metrics]\nmetrics_collectors = 1", ["crio.broken_config"]),
+        ('[crio.network]\ncni_status_grace_period = "30s"', []),
+        ("[crio.network]\ncni_status_grace_period = -1", ["crio.bad_setting"]),
+    ],
+)
+def test_what_stops_crio_1_36(tmp_path, text, expected):
+    assert ids(audit(crio_node(tmp_path, "1.36.3", {CRIO_FILE: text})), "error") == expected

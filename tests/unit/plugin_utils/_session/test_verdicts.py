@@ -75,7 +75,7 @@ def test_the_audit_gives_the_line_that_a_newer_kubelet_refuses(tmp_path, asked):
 def test_a_newer_kubelet_settles_the_gates_that_we_do_not_know(tmp_path, asked):
     result = audit(node(tmp_path, "Fine"))
     (unknown,) = result["unknown"]
-    assert (ids(result, "error"), unknown["check"]) == ([], "kubelet.version")
+    assert (ids(result, "error"), unknown["check"]) == ([], "kubelet.newer_release")
     assert "accepts its configuration" in unknown["reason"]
 
 
