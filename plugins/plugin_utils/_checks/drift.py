@@ -205,8 +205,18 @@ def _sections(old: Baseline, new: Baseline) -> Iterator[Finding]:
         if was is not None and now is not None:
             serious = {*was, *(now if new_is_serious else ())}
             if rule is PROGRAMS:
+                was, now = _apart_from_daemons(old, new, was, now)
                 serious = {each for each in was if each not in now or _is_other_release(was[each], now[each])}
             yield from _by_file(rule, title, name, _changes(was, now, same_meaning, serious.__contains__))
+
+
+def _apart_from_daemons(
+    old: Baseline, new: Baseline, was: Mapping[str, Value], now: Mapping[str, Value]
+) -> tuple[dict[str, Value], dict[str, Value]]:
+    """A shim that moves with its containerd, or kubeadm with the kubelet, is the change that drift.version reports."""
+    moves = {(version, new.versions.get(name)) for name, version in old.versions.items()}
+    along = {name for name in was.keys() & now.keys() if (was[name].value, now[name].value) in moves}
+    return {k: v for k, v in was.items() if k not in along}, {k: v for k, v in now.items() if k not in along}
 
 
 def _is_other_release(was: Value, now: Value) -> bool:

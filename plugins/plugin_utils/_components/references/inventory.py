@@ -23,5 +23,5 @@ def called_programs(node: Node) -> Iterator[tuple[str, Setting]]:
     for target in (follow(node, each) for each in named if each.kind == "program"):
         if target.path and target.is_usable:
             name = target.path.rpartition("/")[2]
-            version = node.version(name) if name == "kubeadm" else helper_version(node, target.path)
+            version = helper_version(node, target.path)
             yield name, Setting(str(version or PRESENT), Origin(target.path))

@@ -1,6 +1,7 @@
 import pytest
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._baseline.capture import capture
 
-from tests.support.modules import audit, ids
+from tests.support.modules import audit, ids, with_node
 from tests.support.nodes import FLAGS_ENV, containerd_node
 from tests.support.runtime_nodes import crio_node
 from tests.support.trees import build_node
@@ -76,3 +77,8 @@ def test_current_releases_are_inside_the_model(tmp_path, layer, package, version
     root = build_node(tmp_path, ["os", "kubelet", layer], {package: version, "kubelet": "1.37.0"})
     result = audit(root, purpose="image")
     assert (ids(result, "error"), result["unknown"]) == ([], [])
+
+
+def test_a_baseline_has_the_release_of_kubeadm(tmp_path):
+    baseline = with_node(containerd_node(tmp_path, kubeadm="1.30.2"), capture)
+    assert baseline.sections["called_programs"]["kubeadm"].value == "1.30.2"

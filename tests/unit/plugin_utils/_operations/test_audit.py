@@ -120,7 +120,7 @@ def test_the_kubelet_asks_the_runtime_by_version_and_gate(tmp_path, kubelet, gat
 
 
 def test_a_newer_kubelet_refuses_cgroup_v1_and_an_unseen_one_is_said_so(tmp_path):
-    containerd_node(tmp_path, layers=["cgroup-v1"])
+    containerd_node(tmp_path, layers=["cgroup-v1"], kubelet="1.34.3")
     assert places(audit(tmp_path, versions={"kubelet": "1.35"})) == [
         ("kubelet.cgroup_v1_refused", "/boot/grub/grub.cfg", 2)
     ]
