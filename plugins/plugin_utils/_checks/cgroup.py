@@ -56,7 +56,7 @@ def drivers(node: Node) -> Iterator[Finding]:
         wrong = ours if ours.value == "cgroupfs" else kubelets
         yield DRIVER_MISMATCH.found(message, wrong.origin, fix=to_systemd, caused_by=_EXPLAINED_BY)
         return
-    for handler, setting in runtime.handler_drivers.items():
+    for handler, setting in node.handler_drivers.items():
         if setting.value != kubelets.value:
             message = f"The handler {handler} uses {setting.explain()}, but the kubelet uses {kubelets.explain()}."
             fix = partial(align_drivers, node, driver=kubelets.value)

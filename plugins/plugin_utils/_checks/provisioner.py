@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.findings import Finding, Rule
 from .._components.base.steps import Fault
 from .._components.node import Node
@@ -58,6 +61,13 @@ RULES = (
         "Correct the user data as the message says, and replace the node.",
         link="boot",
     ),
+    Rule(
+        "provisioner.failed",
+        "error",
+        "The tool that sets the node up recorded that it failed, and the node has not joined.",
+        "Read the log that the finding names, correct the cause, and replace the node.",
+        link="boot",
+    ),
 )
 
 
@@ -65,6 +75,18 @@ def finding_of(fault: Fault) -> Finding:
     rule = next(rule for rule in RULES if rule.id == f"provisioner.{fault.kind}")
     own = {name: value for name in ("remedy", "link", "severity", "fix") if (value := getattr(fault, name))}
     return rule.found(fault.message, fault.origin, subject=fault.subject, **own)
+
+
+def remedy_on(node: Node, remedy: str) -> str:
+    """Remedies are written for kubeadm and a kubelet.service. This gives the one that fits the node."""
+    with suppress(NodereadyError):
+        tool = node.provisioner
+        if node.kubelet.embedded:
+            unit = node.kubelet.unit.name
+            remedy = re.sub(r"(?<=`)((?:systemctl \w+|journalctl --unit) )kubelet(?=[ `])", rf"\g<1>{unit}", remedy)
+        if "`kubeadm " in remedy and not tool.uses_kubeadm:
+            remedy += f" kubeadm did not set this node up, so do the same through {tool.title}."
+    return remedy
 
 
 def settings(node: Node) -> Iterator[Finding]:

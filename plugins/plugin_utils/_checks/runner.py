@@ -14,6 +14,7 @@ from .bundle import within_bundle
 from .catalog import checks
 from .host.presence import for_want_of_root
 from .links import Link, link_of
+from .provisioner import remedy_on
 
 MAX_RESULTS = 200
 
@@ -51,7 +52,12 @@ def _run(node: Node, lists: tuple[str, ...]) -> list[Finding | Unknown]:
     hide = KnownSecrets(node.files).hide
     return [
         *(
-            replace(each, message=hide(each.message), remedy=hide(each.remedy), quote=each.quote and hide(each.quote))
+            replace(
+                each,
+                message=hide(each.message),
+                remedy=hide(remedy_on(node, each.remedy)),
+                quote=each.quote and hide(each.quote),
+            )
             for each in gathered.findings
         ),
         *(replace(each, reason=hide(each.reason)) for each in gathered.unknown),

@@ -24,7 +24,7 @@ class Node(Machine):
         if part not in self.provisioner.supplies or self.kubelet.joined:
             return None
         mark = self.provisioner.configured_mark
-        if part in ("kubelet", "runtime") and mark and self.files.exists(mark):
+        if part in ("kubelet", "runtime", "programs") and mark and self.files.exists(mark):
             return None
         return "the network add-on" if part == "cni" and self.provisioner.uses_kubeadm else self.provisioner.title
 
@@ -79,6 +79,12 @@ class Node(Machine):
         every = [*(self.known_runtime.daemons if self.known_runtime else ()), self.kubelet]
         return list({daemon.unit.name: daemon for daemon in every if daemon.installed}.values())
 
+    @property
+    def handler_drivers(self) -> dict[str, Setting]:
+        """Those beside the default handler that someone has chosen to have."""
+        every = self.runtime.handler_drivers
+        return {name: each for name, each in every.items() if name not in self.provisioner.spare_handlers}
+
     @cached_property
     def kubelet_driver(self) -> Setting:
         """What the kubelet will use, after asking the runtime; on an image, after kubeadm has written its files."""
@@ -100,7 +106,8 @@ class Node(Machine):
         return self._kubeadm_driver(runtime) if kubelet.pending else self._default_driver()
 
     def _default_driver(self) -> Setting:
-        return Setting("cgroupfs", Origin(self.kubelet.config_path, note="not set, so the kubelet's default"))
+        path = self.kubelet.config_path
+        return Setting("cgroupfs", Origin(path, note=f"{'not set, so ' if path else ''}the kubelet's default"))
 
     def _kubeadm_driver(self, runtime: Runtime | None) -> Setting:
         if not self.has_program("kubeadm"):

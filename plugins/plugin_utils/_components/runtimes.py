@@ -29,7 +29,8 @@ def runtime_of(kubelet: Kubelet) -> Runtime:
     if machine.options.runtime != "auto":
         return runtime_named(machine, machine.options.runtime)
     endpoint = None
-    if kubelet.unit.state == "loaded" and not kubelet.service.extra_command:
+    has_no_program_yet = kubelet.version is None and kubelet.comes_later
+    if kubelet.unit.state == "loaded" and not kubelet.service.extra_command and not has_no_program_yet:
         if not kubelet.pending and kubelet.uses_dockershim:
             return Docker(machine)
         endpoint = kubelet.endpoint

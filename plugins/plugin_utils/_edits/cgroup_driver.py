@@ -17,7 +17,8 @@ def _align(node: Node, files: Snapshot, wanted: str) -> list[str]:
     node = node.on(files)
     if wanted == "auto" and (tool := node.later("kubelet")):
         return [f"The cgroup drivers were left alone: {tool} sets both at first boot."]
-    if wanted == "auto" and node.kubelet.embedded and len(set(drivers_of(node).values())) == 1:
+    has_chosen = node.kubelet.embedded or node.provisioner.spare_handlers
+    if wanted == "auto" and has_chosen and len(set(drivers_of(node).values())) == 1:
         return [f"The cgroup drivers were left alone: {node.provisioner.title} has chosen one for both sides."]
     driver = "systemd" if wanted == "auto" else wanted
     align_drivers(node, files, driver, pin=True)

@@ -35,7 +35,7 @@ def known(value: Callable[[], T]) -> T | None:
 
 def drivers_of(node: Node) -> dict[str, str | None]:
     """By side, and by handler beside the default one."""
-    handlers = known(lambda: node.runtime.handler_drivers) or {}
+    handlers = known(lambda: node.handler_drivers) or {}
     return {
         "runtime": known(lambda: node.runtime.cgroup_driver.value),
         "kubelet": known(lambda: node.kubelet_driver.value),

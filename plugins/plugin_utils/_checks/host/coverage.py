@@ -24,10 +24,13 @@ def fails_nothing(check: str) -> bool:
 
 
 def releases(node: Node) -> Iterator[Unknown]:
-    if not node.kubelet.installed:
+    if not node.kubelet.installed and not node.kubelet.comes_later:
         yield Unknown("kubelet", "there is no kubelet.service, nor a known provisioner that carries a kubelet")
     for daemon in node.daemons:
         oldest, newest = daemon.known_releases
+        # The provisioner's release stands for that of a runtime which it carries.
+        if daemon.version is None and (daemon.comes_later or (daemon.embedded and daemon is not node.kubelet)):
+            continue
         if daemon.version is None:
             yield Unknown(f"{daemon.key}.version", f"the version of {daemon.name} is not known; give it in `versions`")
         elif not oldest <= daemon.version[: max(len(oldest), len(newest))] or daemon.is_newer_than_known:

@@ -169,6 +169,8 @@ def cluster(node: Node) -> Iterator[Finding | Unknown | Link]:
         yield from _by_the_log(seen, "The API server was not asked.")
     elif seen.api and seen.api["step"] != "kubeconfig":
         yield from _by_the_answer(seen)
+    elif not seen.api and node.kubelet.embedded and node.kubelet.kubeconfig not in node.kubelet.known.kubeconfigs:
+        yield from _by_the_log(seen, "The API server was not asked, since the kubeconfig is not in its usual place.")
     elif not node.kubelet.embedded and node.identity.can_bootstrap and seen.seconds_since_join < JOINING_SECONDS:
         yield from (Link(link, "later", "The kubelet is getting its certificate.") for link in ("identity", "cluster"))
     else:

@@ -147,7 +147,7 @@ def images(node: Node) -> Iterator[Unknown | Link]:
 
 def _is_among(image: str, names: list[str]) -> bool:
     """The runtime lists an image under its full name, and by its digest without the tag."""
-    name, _, digest = image.partition("@")
+    name, _, digest = image.removeprefix("index.docker.io/").partition("@")
     ending = f"@{digest}" if digest else f"/{name}" if ":" in name.rpartition("/")[2] else f"/{name}:latest"
     return any(f"/{each}".endswith(ending) for each in names)
 

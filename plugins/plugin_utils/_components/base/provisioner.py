@@ -74,6 +74,7 @@ class Provisioner:
     joins_at_boot: ClassVar[bool] = True  # False when kubeadm is run from outside, on a node that is up
     # Its build of the kubelet takes any label, and only logs a feature gate that it does not know.
     lenient_kubelet: ClassVar[bool] = False
+    spare_handlers: ClassVar[tuple[str, ...]] = ()  # of the runtime: it writes them on every node, without a driver
 
     # What it regenerates.
     regenerated: tuple[Regenerated, ...] = ()

@@ -11,7 +11,13 @@ from ....module_utils._fs.files import Files
 from ....module_utils._fs.snapshot import Snapshot
 
 FaultKind = Literal[
-    "refused_setting", "ignored_setting", "missing_prerequisite", "broken_template", "stale_template", "bad_user_data"
+    "refused_setting",
+    "ignored_setting",
+    "missing_prerequisite",
+    "broken_template",
+    "stale_template",
+    "bad_user_data",
+    "failed",
 ]
 
 

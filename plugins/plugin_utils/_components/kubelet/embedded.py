@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ....module_utils._core.errors import Refusal
 from ....module_utils._core.origin import Origin, Setting
 from ..._formats.document import Document
 from ..base.flags import Flag
+from ..base.running import Running
 from .model import ConfigFile, Kubelet
 
 
@@ -34,6 +35,12 @@ class EmbeddedKubelet(Kubelet):
     @property
     def pending(self) -> bool:
         return not self.joined
+
+    @property
+    def running(self) -> Running | None:
+        """Its unit is asked on the socket of the runtime that it can carry, where nothing listens beside another."""
+        found, runtime = super().running, self.machine.provisioner.runtime_class
+        return replace(found, answer=None) if found and not (runtime and runtime.embedded) else found
 
     @property
     def uses_dockershim(self) -> bool:

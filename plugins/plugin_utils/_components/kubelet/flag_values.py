@@ -24,7 +24,8 @@ def kind_unless_valid(flag: str, text: str) -> str | None:
             ipaddress.ip_address(text)
         except ValueError:
             return "an IP address"
-    if kind.startswith("mapString") and not flag.startswith("eviction-"):
+    # A label without `=` gets an empty value.
+    if kind.startswith("mapString") and not flag.startswith("eviction-") and flag != "node-labels":
         return None if all("=" in item for item in text.split(",") if item) else "a list such as NAME=VALUE,NAME=VALUE"
     if "int" in kind and (number := integer(text)) is not None:
         return wanted_instead(kind, number)

@@ -12,6 +12,7 @@ from ..base.steps import Call, Fault, Step, UserDataPart
 from ._eks import bootstrap_script, node_config
 
 _NODEADM_UNIT, _NODEADM_FILES = "nodeadm-config.service", "/etc/eks/nodeadm.d"
+_SUFFIXES = (".yaml", ".yml", ".json")
 PREFETCH = Paths(
     read=[bootstrap_script.CONTAINERD_SOURCE, bootstrap_script.UNIT_SOURCE, bootstrap_script.KUBELET],
     stat=[bootstrap_script.PATH, bootstrap_script.ARGUMENTS_DROP_IN, node_config.ENVIRONMENT, "/etc/eksctl"],
@@ -46,7 +47,9 @@ class Nodeadm(Provisioner):
 
     def read_user_data(self, parts: Sequence[UserDataPart]) -> Iterator[Step]:
         texts = [(part.name, part.text) for part in parts if self.reads(part)]
-        texts += [(path, self.files.read_text(path) or "") for path in self.files.walk(_NODEADM_FILES)]
+        names = sorted(name for name in self.files.listdir(_NODEADM_FILES) if name.lower().endswith(_SUFFIXES))
+        paths = filter(self.files.is_file, (f"{_NODEADM_FILES}/{name}" for name in names))
+        texts += [(path, self.files.read_text(path) or "") for path in paths]
         parsed = [node_config.parse(*each) for each in texts]
         yield from (fault for _, faults in parsed for fault in faults)
         configs = [config for config, _ in parsed if config]

@@ -9,9 +9,10 @@ from ....module_utils._collect.paths import Paths
 from ..base.provisioner import WHOLE_CONFIGURATION, Provisioner, Regenerated
 
 _UNIT = "kube-node-configuration.service"
+_KUBELET_CONFIG = "/home/kubernetes/kubelet-config.yaml"
 _GENERATED = (
     *("/etc/default/kubelet", "/etc/systemd/system/kubelet.service", "/etc/containerd/config.toml"),
-    *("/home/kubernetes/kubelet-config.yaml", "/etc/default/docker", "/var/lib/kubelet/*kubeconfig"),
+    *(_KUBELET_CONFIG, "/etc/default/docker", "/var/lib/kubelet/*kubeconfig"),
 )
 _SOURCE = "the node pool's system configuration"
 
@@ -22,6 +23,7 @@ class Gke(Provisioner):
     uses_kubeadm = False
     pki = "/etc/srv/kubernetes/pki"
     supplies = WHOLE_CONFIGURATION | {"programs", "start"}
+    configured_mark = _KUBELET_CONFIG
     orders_boot = replaces_kubelet_unit = True
 
     def is_present(self) -> bool:
@@ -41,4 +43,4 @@ class Gke(Provisioner):
         return next((each for each in (written, *[in_memory] * self._on_cos) if each.covers(path)), None)
 
 
-PREFETCH = Paths(stat=Gke.marks, units=[_UNIT])
+PREFETCH = Paths(stat=[*Gke.marks, _KUBELET_CONFIG], units=[_UNIT])

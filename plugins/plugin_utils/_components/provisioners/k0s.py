@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
+from ....module_utils._collect.named import OUTLINES
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import FileProblem, Refusal, Undecidable
 from ....module_utils._core.origin import Origin, Setting
@@ -45,7 +46,7 @@ _DAEMON = Known(
 )
 _SWITCHES = """debug verbose enable-worker single no-taints enable-cloud-provider ignore-pre-flight-checks init-only
 enable-k0s-cloud-provider enable-dynamic-config enable-metrics-scraper""".split()
-PREFETCH = Paths(read=[_MAIN, _DROP_INS, f"{_DATA}/worker-profile.yaml"], stat=[f"{_DATA}/kubelet.conf"])
+PREFETCH = Paths(read=[_MAIN, _DROP_INS, f"{_DATA}/worker-profile.yaml"], named=[(OUTLINES, f"{_DATA}/kubelet.conf")])
 
 
 class _Command(Daemon):

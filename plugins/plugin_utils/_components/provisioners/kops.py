@@ -18,6 +18,7 @@ class Kops(Provisioner):
     uses_kubeadm = False
     pki = "/srv/kubernetes"
     supplies = WHOLE_CONFIGURATION | {"programs"}
+    configured_mark = marks[0]  # Nothing is left to a first boot once nodeup is there.
     orders_boot = True
     regenerated = (Regenerated(_GENERATED, "whenever nodeup runs, as on each new node", "the cluster spec of kOps"),)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import ClassVar
 
+from ....module_utils._collect.named import OUTLINES
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import Refusal
 from ....module_utils._core.origin import Origin, Setting
@@ -56,7 +57,12 @@ _ITS_CONTAINERD = Known(
     socket=f"{_PLACES['SNAP_COMMON']}/run/containerd.sock",
     answers_as="containerd",
 )
-PREFETCH = Paths(read=[_KUBELET_ARGS, _CONTAINERD_ARGS, _TEMPLATE, _METADATA], stat=[_KUBECONFIG, _KEEP_ARGUMENTS])
+_STATE = f"{_PLACES['SNAP_COMMON']}/var/lib/kubelet"
+PREFETCH = Paths(
+    read=[_KUBELET_ARGS, _CONTAINERD_ARGS, _TEMPLATE, _METADATA, f"{_STATE}/cpu_*_state", f"{_STATE}/memory_*_state"],
+    stat=[_KEEP_ARGUMENTS],
+    named=[(OUTLINES, _KUBECONFIG), (OUTLINES, f"{_STATE}/*_state")],
+)
 
 
 def _words(files: Files, path: str) -> list[Traced]:

@@ -59,3 +59,7 @@ def test_a_reserved_label_stops_the_kubelet_but_for_openshift_s(tmp_path, label)
 def test_a_kubelet_may_set_its_own_labels(tmp_path):
     labels = "node.kubernetes.io/pool=a,topology.kubernetes.io/zone=b,cluster.x-k8s.io/c=d,k8s.io=e,f=k8s.io"
     assert ids(audit(containerd_node(tmp_path, flags(f"--node-labels={labels}")))) == []
+
+
+def test_a_label_needs_no_value(tmp_path):
+    assert ids(audit(containerd_node(tmp_path, flags("--node-labels=gpu,pool=a")))) == []

@@ -34,7 +34,6 @@ RULES: tuple[Rule, ...] = (
         f"has a taint whose effect is none of {', '.join(_EFFECTS[1:])}, or whose key or value is not {_FORM}",
         lambda _, taints: any(map(_is_bad_taint, taints)),
     ),
-    Refuses("--node-labels", "has a label without =", lambda v, _: not all(equals for _, equals, _ in _labels(v))),
     Refuses(
         "--node-labels",
         f"has a label whose name or value is not {_FORM}",

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .....module_utils._core.errors import FileProblem, Unreadable
+from .....module_utils._core.errors import FileProblem, Invalid, Unreadable
 from .....module_utils._core.origin import Origin
+from .....module_utils._fs.files import to_bytes, to_text
+from .....module_utils._ignition.limits import Budget, TooLarge, is_gzip
 from ...._formats import toml_file, yaml_file
 from ...._formats.document import Document, Keys, dotted
 from ...._input.spelling import nearest
@@ -51,10 +53,21 @@ def _bad(cause: str, origin: Origin, subject: str = "") -> Fault:
     return Fault("bad_user_data", f"nodeadm stops, so the node does not join: {cause}.", origin, subject)
 
 
+def _unpacked(name: str, text: str) -> str:
+    """nodeadm takes base64 and gzip in a part too, whatever its headers say."""
+    data = base64.b64decode(text) if _is_base64(text) else to_bytes(text)
+    try:
+        return to_text(Budget().gunzip(data) if is_gzip(data) else data)
+    except Invalid:
+        raise FileProblem(name, "its gzip data is damaged or cut short") from None
+    except TooLarge as error:
+        raise Unreadable(name, str(error)) from None
+
+
 def parse(name: str, text: str) -> tuple[NodeConfig | None, list[Fault]]:
     """No NodeConfig when nodeadm refuses it."""
     try:
-        document = yaml_file.parse(text, name)
+        document = yaml_file.parse(_unpacked(name, text), name)
     except Unreadable:
         raise
     except FileProblem as problem:
@@ -86,7 +99,8 @@ def _misfits(config: NodeConfig, value: Any, shape: Any, keys: Keys) -> Iterator
 
 
 def cluster_faults(configs: list[NodeConfig]) -> Iterator[Fault]:
-    for key in _REQUIRED:
+    on_outpost = any(each.get("cluster", "enableOutpost") for each in configs)
+    for key in (*_REQUIRED, "id") if on_outpost else _REQUIRED:
         given = [each for each in configs if each.get("cluster", key)]
         if not given:
             yield _bad(f"no NodeConfig has spec.cluster.{key}", configs[0].origin(), key)

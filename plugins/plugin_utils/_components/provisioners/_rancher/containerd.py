@@ -107,8 +107,12 @@ class RancherContainerd(EmbeddedContainerd):
         return [*self._command.sources, *filter(None, [self.template]), self.generated]
 
     @property
+    def _uses_built_in_driver(self) -> bool:
+        return isinstance(self.loader, Rendering) or not self.files.exists(self.loader.path)
+
+    @property
     def cgroup_driver(self) -> Setting:
-        if self.files.exists(self.loader.path) and not isinstance(self.loader, Rendering):
+        if not self._uses_built_in_driver:
             return super().cgroup_driver
         # SetupContainerdConfig in config_linux.go.
         note = f"what {self.machine.provisioner.title} will choose, since systemd starts it"
@@ -116,7 +120,7 @@ class RancherContainerd(EmbeddedContainerd):
 
     @property
     def reported_driver(self) -> Setting | None:
-        return self.cgroup_driver if self._is_2 and not self.files.exists(self.loader.path) else super().reported_driver
+        return self.cgroup_driver if self._is_2 and self._uses_built_in_driver else super().reported_driver
 
     def edit(self, files: Snapshot, change: Edit) -> None:
         current, trial = self.on(files), files.copy()

@@ -42,7 +42,7 @@ class RancherKubelet(EmbeddedKubelet):
 
     @property
     def joined(self) -> bool:
-        return self._command.has_run
+        return self._command.has_run and not self._command.is_on("disable-agent")
 
     @property
     def _managed_dir(self) -> str:
