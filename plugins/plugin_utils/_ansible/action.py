@@ -12,12 +12,16 @@ from ansible.utils.display import Display
 
 from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.wire import pack, unpack
+from .._checks.catalog import usual_paths
 from .._input.arguments import require_root, with_trimmed_lists
 from .._report.text import printable
 from .._session.session import Session
 from .._shell.collector import ShellCollector
 from .internals import quiet_connection, run_script, temporary_files
 from .without_python import NEED_NO_PYTHON, found_no_python, refusal
+
+# Ansible imports an action once and then forks for each task and host. Each fork would import every check again.
+usual_paths()
 
 
 class NodeAction(ActionBase):
