@@ -50,6 +50,7 @@ KUBELET_FILE = Rule(
     "Restore the file or correct the path. Without its kubeconfig the node has to join again.",
     "restart",
 )
+_JOIN_AGAIN = "Restore the file. If there is no copy, reset the node, as with `kubeadm reset`, and join it again."
 # Until then it refuses a container whose OCI version does not hold "1.0" (src/libcrun/container.c).
 _CRUN_TAKES_ANY_SPEC_FROM = (1, 14, 3)
 # The first release with opencontainers/runtime-spec 1.2 in its go.mod.
@@ -80,7 +81,8 @@ def _finding(rule: Rule, target: Target, state: str, severity: str) -> Finding:
 def _judge(node: Node, group: Group, reference: Reference) -> Iterator[Finding | Unknown]:
     target = follow(node, reference)
     if target.flaw:
-        yield _finding(UNUSABLE, target, target.flaw, reference.severity)
+        found = _finding(UNUSABLE, target, target.flaw, reference.severity)
+        yield replace(found, remedy=_JOIN_AGAIN) if reference.link == "identity" else found
     severity = reference.severity if reference.if_absent is None else reference.if_absent
     if target.path or not severity or node.later(reference.part):
         return
