@@ -23,10 +23,8 @@ def as_ignition(snippet):
     if snippet["format"] == "machine_config":
         return document["spec"]["config"]
     for file in document.get("storage", {}).get("files", ()):
-        text = file["contents"].get("inline")
-        file["contents"] = (
-            {} if text is None else {"source": "data:;base64," + base64.b64encode(text.encode()).decode()}
-        )
+        text = file["contents"].get("inline", "the user's own copy")
+        file["contents"] = {"source": "data:;base64," + base64.b64encode(text.encode()).decode()}
     return {
         "ignition": {"version": "3.3.0"},
         **{key: document[key] for key in ("storage", "systemd") if key in document},
