@@ -14,6 +14,7 @@ description:
   - On a booted node it also proves each link between the boot and a running pod, and quotes the program that failed.
   - It changes nothing and does not fail on a finding. Unless asked for more, its only network call is that of
     O(ask_api_server).
+  - On a node without Python it collects through C(sh), and gives the same result.
 author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common
@@ -123,6 +124,8 @@ repair:
   description:
     - What M(nodeready.k8s.node_repair) would do once the node is drained, as C(files), C(diff) with secrets hidden,
       C(disruption) and C(restart_required).
+    - Where Ignition or the Machine Config Operator owns the files, also C(snippet). Its C(text) is the Butane config
+      or MachineConfig that would make the repair, as its C(format) says, and its C(notes) name what it leaves out.
   type: dict
   returned: success
 boot_order:

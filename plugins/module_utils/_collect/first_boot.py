@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any, Mapping, TypedDict
 
 from .._core.errors import NodereadyError, Unreadable
-from .._fs.files import Files
-from .._fs.source import Source
+from .._fs.files import MAX_FILE_BYTES, Files, to_text
+from .._fs.source import Source, reading
 from .._ignition.image import from_root
 from .._secrets.user_data import Scrubber
 from .._systemd.graph import BootGraph
@@ -46,19 +46,15 @@ class Kept(TypedDict):
     failed: list[str]  # the modules that cloud-init says have failed in that boot
 
 
-def _require_here(disk: Source, path: str) -> None:
-    if not disk.is_here:
-        raise Unreadable(path, "it may hold keys, and only Python on the node can take them out")
-
-
 def cloud_init_settings(disk: Source, units: Units) -> dict[str, Stated]:
     """A few keys of the image's own configuration, each from the file that wins."""
     found: dict[str, Stated] = {}
     if not units.exists(FINAL_STAGE):
         return found
     for path in filter(disk.is_file, ("/etc/cloud/cloud.cfg", *disk.glob("/etc/cloud/cloud.cfg.d/*.cfg"))):
-        _require_here(disk, path)
-        text = disk.read_text(path) or ""
+        # Through sh, opening it gives only the lines that matter here.
+        with disk.open(path) as stream, reading(path):
+            text = to_text(stream.read(MAX_FILE_BYTES))
         for key, pattern in _SETTINGS.items():
             if match := re.search(pattern, text, re.MULTILINE):
                 words = re.findall(r"\w[\w.-]{0,40}", re.sub("#.*", "", match.group(1)))
@@ -80,7 +76,8 @@ def kept_user_data(disk: Source, files: Files, units: Units, options: Mapping[st
     finished = disk.exists(f"{INSTANCE}/boot-finished")
     if not disk.is_file(KEPT) or (finished and any(map(disk.exists, _JOINED))):
         return None
-    _require_here(disk, KEPT)
+    if not disk.is_here:
+        raise Unreadable(KEPT, "it may hold keys, and only Python on the node can take them out")
     scrubber = Scrubber(KEPT)
     data = scrubber.scrub(disk.read_bytes(KEPT) or b"")
     # The second file has what an include stood for. Cluster API on AWS keeps the real user data behind one.

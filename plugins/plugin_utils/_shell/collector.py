@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 from ...module_utils._collect.collector import collect_from
 from ...module_utils._collect.live import Live, observe
 from ...module_utils._collect.probes import LIVE, PROBES, Context, Probe
 from ...module_utils._core import wire
 from ...module_utils._core.errors import NodereadyError
+from ...module_utils._fs.layouts import is_sysroot, with_extensions
 from .answers import Answers, Call
+from .files import ShellFiles
 from .script import first_calls, script
 from .system import ShellSystem
 
 _MAX_ROUND_TRIPS = 24
+_NEEDS_PYTHON = (
+    "this root holds ostree deployments or system extensions, and reading those needs Python on the host. "
+    "Give the disk image as `source` (nodeready_source), or audit the booted machine."
+)
 
 
 class ShellCollector:
@@ -46,6 +52,8 @@ class ShellCollector:
 
     def _replay(self, request: dict[str, Any]) -> dict[str, Any]:
         system = ShellSystem(self._answers)
+        if request.get("as_booted") and not system.files.is_live and _is_put_together_at_boot(system.files):
+            raise NodereadyError(_NEEDS_PYTHON)
         return collect_from(system.files, request, _probes(system))
 
     def _ask(self, root: str, wanted: Iterable[Call]) -> None:
@@ -59,6 +67,15 @@ class ShellCollector:
             raise NodereadyError(f"root {root!r} is not a directory")
         answers.made.update(calls)
         answers.pending.clear()
+
+
+def _is_put_together_at_boot(files: ShellFiles) -> bool:
+    """The script masks secrets by their paths, which differ in such a root."""
+
+    def refuse(*_: object) -> NoReturn:
+        raise NodereadyError(_NEEDS_PYTHON)
+
+    return is_sysroot(files) or with_extensions(files, refuse) is not files
 
 
 def _probes(system: ShellSystem) -> list[Probe[Any]]:

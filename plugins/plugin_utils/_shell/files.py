@@ -150,6 +150,8 @@ class ShellFiles(Source):
             return io.BytesIO(self.excerpt("packages", real))
         if real.endswith(".list"):
             return io.BytesIO(self.content(real))
+        if real.endswith(".cfg"):
+            return io.BytesIO(self.excerpt("cloud_cfg", real))
         if real.endswith(".log"):
             return io.BytesIO(self.excerpt("tail", real))
         if posixpath.dirname(real) == self.resolve(backups.FOLDER):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...module_utils._collect import dns, leases, live
+from ...module_utils._collect import dns, first_boot, leases, live
 from ...module_utils._collect.named import HOLDS
 from ...module_utils._collect.packages import RPM_FOLDERS, RPM_FORMAT
 from ...module_utils._collect.paths import Paths
@@ -36,6 +36,7 @@ _READ = (
     record.STATUS_PATH,
 )
 _STAT = (
+    *(first_boot.KEPT, "/ostree/deploy", "/usr/share/flatcar/etc", "/usr/lib/os-release"),
     *(DOCKERSHIM, logs.CLOUD_INIT_OUTPUT, record.LOG_PATH, "/var/log/pods/kube-system_*/*/[.]"),
     *(f"{folder}/[.]" for folder in (*RPM_FOLDERS, "/usr/lib*/systemd", "/var/lib/nodeready/backups")),
 )
@@ -57,6 +58,7 @@ def first_calls(request: Mapping[str, Any]) -> Iterator[Call]:
         "tree": paths.tree,
         "settings": paths.followed,
         "stat": (*paths.stat, *_STAT),
+        "cloud_cfg": ("/etc/cloud/cloud.cfg", "/etc/cloud/cloud.cfg.d/*.cfg"),
         "list": BINARY_FOLDERS,
         "outline": [path for known in daemons for path in known.kubeconfigs],
     }

@@ -4,6 +4,7 @@
 files=''
 outline_awk=@outline_awk@
 mask_awk=@mask_awk@
+cloud_cfg_awk=@cloud_cfg_awk@
 log_awk=@log_awk@
 
 # Sets $real. Succeeds for a regular file that may be read.
@@ -20,6 +21,7 @@ want_pem() { summary pem "$1"; }
 want_modules() { summary modules "$1"; }
 want_stamps() { summary stamps "$1"; }
 want_backup() { summary backup "$1"; }
+want_cloud_cfg() { summary cloud_cfg "$1"; }
 want_tail() { summary tail "$1"; }
 want_outline() { summary outline "$1" && outlines=$outlines.$real$nl; }
 
@@ -76,6 +78,7 @@ lines_of() { head -c @file_bytes@ ".$1" && echo; }
 ask_masked() { lines_of "$1" | path=$1 awk "$mask_awk"; }
 ask_outline() { lines_of "$1" | awk -v kept=@kept_keys@ -v reveal="${2-0}" "$outline_awk"; }
 ask_backup() { sed -E 's/("data": *")[^"]+/\1x/g' ".$1"; }
+ask_cloud_cfg() { head -c @file_bytes@ ".$1" | awk "$cloud_cfg_awk"; }
 ask_tail() { tail -c 262144 ".$1" | awk "$log_awk"; }
 
 ask_pem() {

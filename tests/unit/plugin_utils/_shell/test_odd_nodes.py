@@ -73,6 +73,12 @@ def test_a_baseline_is_the_same(tmp_path):
     assert not run_module("node_baseline", root, path=path, state="recorded", transport=ShellTransport())["changed"]
 
 
+def test_a_disk_that_a_boot_puts_together_is_refused(tmp_path):
+    containerd_node(tmp_path / "ostree/deploy/fcos/deploy/abc.0")
+    with pytest.raises(NodereadyError, match="ostree deployments"):
+        audit(tmp_path, transport=ShellTransport())
+
+
 def test_a_root_that_is_no_folder(tmp_path):
     with pytest.raises(NodereadyError, match="is not a directory"):
         audit(tmp_path / "absent", transport=ShellTransport())

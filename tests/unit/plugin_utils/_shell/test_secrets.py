@@ -8,12 +8,14 @@ from contextlib import suppress
 
 import pytest
 import yaml
+from ansible_collections.nodeready.k8s.plugins.module_utils._collect.probes import CLOUD_INIT
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.masked import mask
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.summary import OUTLINE
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 
 from tests.support.credentials import KEY, KUBECONFIG, RENEWED, certificate, encoded, inline, kubeconfig
-from tests.support.modules import audit
+from tests.support.modules import LocalTransport, audit
 from tests.support.nodes import CONFIG_TOML, UNITS, containerd_node
 from tests.support.shell import ShellTransport, answered
 from tests.support.trees import write_tree
@@ -31,6 +33,15 @@ MASKED = {
     "/etc/network/interfaces": "iface a inet dhcp\n  wpa-psk CANARY\n",
     "/etc/dhcp/dhclient.conf": 'prepend domain-name-servers 192.0.2.1;\nsecret "CANARY";\n',
 }
+CLOUD_CFG = """password: $6$CANARY
+datasource_list:  # CANARY
+- NoCloud
+system_info:
+  default_user:
+    passwd: $6$CANARY
+    name: core
+manual_cache_clean: true
+"""
 POD = {
     "kind": "Pod",
     "spec": {
@@ -65,6 +76,7 @@ def test_no_key_or_hash_leaves_the_node(tmp_path):
         **MASKED,
         KUBECONFIG: kubeconfig(inline(PEM)),
         RENEWED: PEM + KEY,
+        "/etc/cloud/cloud.cfg": CLOUD_CFG,
         "/etc/shadow-": "root:$6$CANARY:1::\n",
         "/etc/kubernetes/admin.conf": kubeconfig(),
         "/etc/kubernetes/pki/ca.key": KEY,
@@ -79,11 +91,21 @@ def test_no_key_or_hash_leaves_the_node(tmp_path):
         "/var/lib/nodeready/backups/1.json": json.dumps(backup, indent=1),
     }
     for name, more in (("joined", {}), ("failed", {KUBECONFIG: None})):
-        root, transport = containerd_node(tmp_path / name, files | more), ShellTransport()
+        root, transport = containerd_node(tmp_path / name, files | more, layers=["cloud-init"]), ShellTransport()
         assert audit(root, transport=transport, purpose="image") == audit(root, purpose="image")
         assert leaks(b"".join(transport.sent)) == []
         assert (root / CONFIG_TOML[1:]).read_bytes() in transport.sent[0]
     assert b"error execution phase" in b"".join(transport.sent)
+
+
+def test_cloud_inits_settings_are_the_same_as_through_python(tmp_path):
+    containerd_node(tmp_path, {"/etc/cloud/cloud.cfg": CLOUD_CFG}, layers=["cloud-init"])
+    ours, pythons = (
+        Session(transport, "test", {"root": str(tmp_path)}).examine(lambda node: node.fact(CLOUD_INIT))
+        for transport in (ShellTransport(), LocalTransport())
+    )
+    assert ours == pythons
+    assert sorted(ours) == ["datasource_list", "default_user", "manual_cache_clean"]
 
 
 def test_a_masked_file_is_the_same_as_through_python(tmp_path):
