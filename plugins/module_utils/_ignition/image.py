@@ -38,7 +38,7 @@ _RELEASE_DATES = {
 }
 _PACKAGING_DELAY = timedelta(days=60)
 _OS = re.compile(r"(fcos|fedora[ -]?coreos|rhcos|scos|flatcar)(?:[ :/-]+(\d[\w.+-]*))?", re.IGNORECASE)
-_BINARIES = ("/usr/lib/dracut/modules.d/*ignition/ignition", "/usr/bin/ignition")
+BINARIES = ("/usr/lib/dracut/modules.d/*ignition/ignition", "/usr/bin/ignition")
 _GO_PACKAGE = re.compile(rb"/config/v([23])_(\d{1,2})/types")
 _CHUNK = 4 * 1024 * 1024
 
@@ -165,7 +165,7 @@ def _from_dpkg(files: Source) -> Image | None:
 
 def _from_binary(files: Source) -> Image | None:
     """A Go binary names its packages, and Ignition has one for each spec."""
-    for path in (path for pattern in _BINARIES for path in files.glob(pattern) if files.is_file(path)):
+    for path in (path for pattern in BINARIES for path in files.glob(pattern) if files.is_file(path)):
         found: set[Spec] = set()
         with files.open(path) as stream:
             tail = b""

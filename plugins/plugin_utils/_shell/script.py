@@ -18,6 +18,7 @@ from ...module_utils._fs.outline import KEPT
 from ...module_utils._fs.summary import KNOWN_MODULES
 from ...module_utils._host.conf_files import PREFIXES
 from ...module_utils._host.daemons import HELPERS, Known
+from ...module_utils._ignition.image import BINARIES as IGNITION_BINARIES
 from ...module_utils._kubeadm import logs, record
 from ...module_utils._live.evidence import ANSWER_SECONDS, DOCKERSHIM, SETTLE_SECONDS
 from ...module_utils._systemd.launch import BINARY_FOLDERS
@@ -40,6 +41,7 @@ _STAT = (
     *(DOCKERSHIM, logs.CLOUD_INIT_OUTPUT, record.LOG_PATH, "/var/log/pods/kube-system_*/*/[.]"),
     *(f"{folder}/[.]" for folder in (*RPM_FOLDERS, "/usr/lib*/systemd", "/var/lib/nodeready/backups")),
 )
+_PACKAGES = ("systemd", "cloud-init", "ignition")
 _OF_THE_KERNEL = ("net/unix", "net/fib_trie", "net/if_inet6", "mounts", "sys/kernel/hostname")
 # Values that the request to the API server needs, beside those of an outline.
 _OF_A_KUBECONFIG = ("proxy-url", "tls-server-name")
@@ -64,8 +66,10 @@ def first_calls(request: Mapping[str, Any]) -> Iterator[Call]:
     }
     yield from (("matching", f"want_{action}", each) for action, given in patterns.items() for each in given)
     yield from (("matching", f"want_{holds}", pattern) for holds, pattern in paths.named)
-    packages = sorted({name for known in (*daemons, *HELPERS) for name in known.packages} | {"systemd", "cloud-init"})
+    packages = sorted({*_PACKAGES, *(name for known in (*daemons, *HELPERS) for name in known.packages)})
     yield ("want_packages", *packages)
+    if request["options"].get("has_user_data"):
+        yield from (("matching", "want_stamps", pattern) for pattern in IGNITION_BINARIES)
     yield ("want_rpms", RPM_FORMAT, *packages)
     yield from (("if_booted", *call) for call in _of_a_running_node(daemons, request["options"].get("evidence")))
 

@@ -92,10 +92,11 @@ ask_program() {
         sed -e '1{/^\x7fELF/!{' -e 's/^\(#![[:blank:]]*[^[:blank:]]*\)\?.*/\1/' -e 'q' -e '}}'
 }
 
-# The strings in a program that may be its version.
+# The strings in a program that may be its version, or tell which specs an Ignition reads.
 ask_stamps() {
     number='[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{1,3}'
-    timeout 20 grep -azoE "^v?$number([-+~][[:alnum:]_.+~-]{1,60})?\$|$number\\+unknown" ".$1" | sort -zu | head -c 65536
+    others="$number\\+unknown|/config/v[23]_[0-9]{1,2}/types"
+    timeout 20 grep -azoE "^v?$number([-+~][[:alnum:]_.+~-]{1,60})?\$|$others" ".$1" | sort -zu | head -c 65536
 }
 
 # Of dpkg's database, the packages that are named.

@@ -67,6 +67,16 @@ def test_bash_which_is_sh_on_coreos_and_flatcar(tmp_path):
     assert audit(tmp_path, transport=ShellTransport(("bash", "--posix"))) == audit(tmp_path)
 
 
+def test_ignition_user_data_is_judged_by_the_nodes_own_ignition(tmp_path):
+    binary = {"program": b"\x7fELF ignition/v2/config/v3_0/types ignition/v2/config/v3_1/types"}
+    containerd_node(tmp_path, {"/usr/lib/dracut/modules.d/30ignition/ignition": binary})
+    user_data, transport = '{"ignition": {"version": "3.4.0"}}', ShellTransport()
+    result = audit(tmp_path, user_data=user_data, transport=transport)
+    assert result == audit(tmp_path, user_data=user_data)
+    assert "30ignition" in str(result["findings"])
+    assert len(transport.sent) <= 2
+
+
 def test_a_baseline_is_the_same(tmp_path):
     root, path = containerd_node(tmp_path / "root"), str(tmp_path / "baseline.json")
     assert run_module("node_baseline", root, path=path, state="recorded")["changed"]
