@@ -12,6 +12,7 @@ from ..plugin_utils._ansible.arguments import argument_spec
 from ..plugin_utils._ansible.declared import DeclaringAction
 from ..plugin_utils._ansible.internals import abandon_temporary_files, extra_variables
 from ..plugin_utils._operations.remediate import remediate
+from ..plugin_utils._report.one_cause import as_audited, hosts_of
 from ..plugin_utils._rollout.outcome import Unreachable
 
 
@@ -20,7 +21,11 @@ class ActionModule(DeclaringAction):
     perform = staticmethod(remediate)
 
     def completed(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return super().completed(arguments) | {"typed": list(extra_variables(self)) if arguments["plan"] else []}
+        report, cause = arguments["from_report"], arguments["cause"]
+        typed = list(extra_variables(self)) if arguments["plan"] or report else []
+        if (report or cause) and not arguments["rollback"]:
+            arguments = as_audited(arguments, hosts_of(report, cause).get(arguments["name"]), typed)
+        return super().completed(arguments) | {"typed": typed}
 
     def _transport(self, module: str, request: dict[str, Any]) -> dict[str, Any]:
         """Ansible would drop an unreachable host from the play, and go on to the next batch without it."""

@@ -29,6 +29,7 @@ class ActionModule(ActionBase):
         arguments = plain(self.validate_argument_spec(_SPEC)[1])
         variables = task_vars or {}
         hosts, invocation = self._hosts(variables), invocation_of(self, variables, UNDO_VARIABLES)
+        invocation = invocation.aimed_at({name: host.root for name, host in hosts.items() if host.job.has_work})
         is_whole = len(hosts) == len(variables["ansible_play_hosts_all"])
         try:
             self._require_lockstep()

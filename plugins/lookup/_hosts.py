@@ -16,6 +16,12 @@ options:
     description: Whether only the hosts within C(--limit) count.
     type: bool
     default: true
+  report:
+    description: A report.json. With O(cause), the hosts are those of that cause.
+    type: str
+  cause:
+    description: The key of a group in that report.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -24,7 +30,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 _raw:
-  description: The pattern, as it was given.
+  description: The pattern as it was given, or one for each host of the cause.
   type: list
 """
 
@@ -37,6 +43,8 @@ from ansible.plugins.lookup import LookupBase
 from ..module_utils._core.errors import NodereadyError
 from ..plugin_utils._ansible.internals import matching_hosts, pattern_terms, runs_no_task
 from ..plugin_utils._input.spelling import did_you_mean, shown
+from ..plugin_utils._report.command import host_pattern
+from ..plugin_utils._report.one_cause import hosts_of
 
 # Ansible makes these up when no inventory has them.
 _CONTROLLER = ("localhost", "127.0.0.1", "::1")
@@ -45,6 +53,8 @@ _CONTROLLER = ("localhost", "127.0.0.1", "::1")
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **options: Any) -> list[Any]:
         try:
+            if options.get("report") is not None or options.get("cause") is not None:
+                terms = [self._of_cause(terms[0], variables or {}, options["report"] or "", options["cause"] or "")]
             if not runs_no_task():
                 self._require_hosts(
                     terms[0] if len(terms) == 1 else terms, variables or {}, options.get("limited", True)
@@ -52,6 +62,18 @@ class LookupModule(LookupBase):
         except NodereadyError as error:
             raise AnsibleError(str(error)) from None
         return terms
+
+    def _of_cause(self, pattern: Any, variables: dict[str, Any], report: str, cause: str) -> list[str]:
+        groups, names = variables["groups"], hosts_of(str(report), str(cause))
+        known = {*groups["all"], *_CONTROLLER}
+        for name in (name for name in names if name not in known):
+            raise NodereadyError(f"{shown(name)} has this cause, but is not in the inventory. Use the audit's -i.")
+        if pattern != "all":
+            self._require_hosts(pattern, variables, limited=False)
+            known = set(matching_hosts(self, groups, pattern, None))
+        if known.isdisjoint(names):
+            raise NodereadyError("No host of nodeready_hosts has this cause, so nothing would be done.")
+        return [host_pattern(name) for name in names if name in known]
 
     def _require_hosts(self, pattern: Any, variables: dict[str, Any], limited: bool) -> None:
         groups, limit = variables["groups"], variables.get("ansible_limit") if limited else None

@@ -33,6 +33,8 @@ options:
   take_over: {description: Whether a run on another controller counts as dead., type: bool, default: false}
   held: {description: "Why the host must wait, and what to do about it.", type: list, elements: str, default: []}
   plan: {description: A saved plan to apply., type: str, default: ""}
+  from_report: {description: A report.json., type: str, default: ""}
+  cause: {description: The key of the one cause in it to repair., type: str, default: ""}
   typed: {description: The variables that came from -e. The action fills it in., type: list, elements: str, default: []}
   only: {description: Ids or families to repair., type: list, elements: str, default: []}
   skip: {description: Ids or families to leave., type: list, elements: str, default: []}

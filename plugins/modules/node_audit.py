@@ -96,6 +96,7 @@ readiness:
       C(control_plane).
     - The state is C(proved) on a running node, C(predicted) from files, C(failed), C(later) for what a first boot or
       an add-on supplies, or C(unknown). A node is healthy only when no link is C(failed) or C(unknown).
+      For a failed link, C(finding) is the id of the finding that breaks it.
   type: list
   elements: dict
   returned: success
@@ -123,7 +124,10 @@ unknown:
 repair:
   description:
     - What M(nodeready.k8s.node_repair) would do once the node is drained, as C(files), C(diff) with secrets hidden,
-      C(disruption) and C(restart_required).
+      C(disruption), C(restart_required) and C(notes).
+    - C(causes) has the same keys for the repair of each root cause alone, for up to 20 of them. Each also has the
+      cause's C(id) and C(path), the value of C(only) that selects it, and C(refused), the reason why it cannot be
+      repaired alone. C(audited_with) holds the arguments that such a repair must repeat.
     - Where Ignition or the Machine Config Operator owns the files, also C(snippet). Its C(text) is the Butane config
       or MachineConfig that would make the repair, as its C(format) says, and its C(notes) name what it leaves out.
   type: dict

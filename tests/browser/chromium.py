@@ -15,8 +15,8 @@ OPTIONS = (
     *("--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-dev-shm-usage", "--hide-scrollbars"),
     *("--no-first-run", "--disable-background-networking", "--disable-component-update", "--no-proxy-server"),
     "--host-resolver-rules=MAP * ~NOTFOUND",
-    # Chromium's sandbox does not start as root or in most containers.
-    "--no-sandbox",
+    # Chromium's sandbox does not start as root.
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),
 )
 # Chromium wants its pipes on descriptors 3 and 4.
 LAUNCHER = 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null'
@@ -76,10 +76,19 @@ class Chromium:
             assert time.monotonic() < deadline, f"never true: {expression}"
             time.sleep(0.02)
 
-    def open(self, path, width=1248, height=900):
+    def open(self, path, view="", *, width=1248, height=900):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        # Going from one view of a page to another would not load it.
+        self._load("Page.navigate", url="about:blank")
+        self._load("Page.navigate", url=Path(path).as_uri() + view)
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def _load(self, method, **params):
+        self.evaluate("0")
         self.events.clear()
-        self.call("Page.navigate", url=Path(path).as_uri())
+        self.call(method, **params)
         while not self.seen("Page.loadEventFired"):
             self.events.append(self._receive())
 
@@ -102,6 +111,27 @@ class Chromium:
             f"{{ const field = document.querySelector({json.dumps(selector)}); field.focus(); field.select(); }}"
         )
         self.call("Input.insertText", text=text)
+
+    def open_everything(self):
+        while self.evaluate(
+            "[...document.querySelectorAll('details:not([open])')].map((each) => (each.open = true)).length"
+        ):
+            self.wait_for("[...document.querySelectorAll('details[open]')].every((each) => each.children.length > 1)")
+
+    def choose(self, selector, at):
+        field = f"document.querySelector({json.dumps(selector)})"
+        self.evaluate(f"{field}.selectedIndex = {at}, {field}.dispatchEvent(new Event('change'))")
+
+    def follow(self, selector):
+        self._after_a_new_address(lambda: self.click(selector))
+
+    def back(self):
+        self._after_a_new_address(lambda: self.evaluate("history.back()"))
+
+    def _after_a_new_address(self, act):
+        self.evaluate("window.moved = false, addEventListener('hashchange', () => (window.moved = true))")
+        act()
+        self.wait_for("window.moved")
 
     def screenshot(self, path):
         Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

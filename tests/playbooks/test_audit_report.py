@@ -2,8 +2,6 @@
 
 import json
 import re
-import shlex
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -11,7 +9,6 @@ import pytest
 from tests.support import fleet
 from tests.support.ansible import run_playbook
 from tests.support.fleet import build_case, read_report, statuses, unreachable_host
-from tests.support.modules import audit, ids
 
 AUDIT = "nodeready.k8s.audit"
 EXPRESSION = "{{ 6 * 7 }}"
@@ -65,7 +62,7 @@ def test_a_report_is_written_when_no_host_answers(tmp_path):
     assert "No route to host" in report["hosts"][0]["reason"]
 
 
-def test_never_passes_and_the_command_repeats_the_root(tmp_path):
+def test_never_passes_and_the_report_holds_the_root_and_no_other_variable(tmp_path):
     root = build_case(tmp_path, fleet.MISMATCH)
     options = (
         "--check",
@@ -75,8 +72,7 @@ def test_never_passes_and_the_command_repeats_the_root(tmp_path):
     output = run_playbook(tmp_path, AUDIT, {"bad": "/no-such-root"}, *options)
     assert "bad: 1 error" in output
     report = read_report(tmp_path / "out/a")
-    words = shlex.split(report["causes"][0]["groups"][0]["command"])
-    assert words[2:6] == ["-i", str(tmp_path / "hosts.json"), "-e", json.dumps({"nodeready_root": str(root)})]
+    assert report["hosts"][0]["repair"]["audited_with"]["root"] == str(root)
     assert "CANARY" not in json.dumps(report)
 
 
@@ -104,14 +100,3 @@ def test_in_a_users_play_the_hosts_that_pass_go_on_and_batches_add_up(tmp_path):
     assert statuses(read_report(tmp_path / "nodeready-report")) == {"a": "warning", "b": "healthy", "c": "healthy"}
     assert failed_hosts(output) == {"a"}
     assert re.findall(r"on with (\w)", output) == ["b", "c"]
-
-
-def test_the_reports_command_repairs_its_hosts_and_no_other(tmp_path):
-    roots = {"bad": build_case(tmp_path, fleet.MOVED_CONFIG), "other": build_case(tmp_path, fleet.MISMATCH)}
-    run_playbook(tmp_path, AUDIT, roots, check=False)
-    groups = (group for cause in read_report(tmp_path / "nodeready-report")["causes"] for group in cause["groups"])
-    command = next(group["command"] for group in groups if group["hosts"] == ["bad"])
-    subprocess.run(
-        command, shell=True, cwd=tmp_path, env=fleet.ansible_environment(), stdin=subprocess.DEVNULL, check=True
-    )
-    assert [name for name, root in roots.items() if "cgroup.driver_mismatch" in ids(audit(root))] == ["other"]

@@ -8,6 +8,7 @@ from pathlib import Path
 import jsonschema
 
 from tests.support.ansible import CHECKOUT
+from tests.support.nodes import KUBELET_CONFIG, containerd_node
 from tests.support.trees import build_node, load_cases
 
 CASES = {**load_cases("cgroup"), **load_cases("boot")}
@@ -51,3 +52,15 @@ def read_report(folder):
 
 def statuses(report):
     return {host["name"]: host["status"] for host in report["hosts"]}
+
+
+def many_faults(root):
+    """Several causes, of which two have one id and differ in their file, and one is in a file that kubeadm writes."""
+    files = {
+        "/etc/fstab": "/dev/sda1 / ext4 defaults 0 1\n/swapfile none swap sw 0 0\n",
+        "/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--network-plugin=cni\n",
+        "/var/lib/kubelet/kubeadm-flags.env": 'KUBELET_KUBEADM_ARGS="--cni-bin-dir=/opt/cni/bin"\n',
+        "/var/lib/kubelet/config.yaml": KUBELET_CONFIG + "cgroupDriver: cgroupfs\n",
+        "/etc/sysctl.d/99-off.conf": "net.ipv4.ip_forward = 0\n",
+    }
+    return containerd_node(root, files)

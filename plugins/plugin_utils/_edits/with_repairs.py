@@ -20,7 +20,7 @@ from .declared import Item, require_held, with_items
 def plan_changes(node: Node, compared: Sequence[Comparison], selection: Selection, verdict: Verdict) -> Repair:
     """Raises Refusal when the list cannot be made whole. A repair that cannot be made is only left out."""
     if not compared:
-        if any(each in (DIFFERS.id, "settings") for each in selection.only):
+        if any(each.partition("@")[0] in (DIFFERS.id, "settings") for each in selection.only):
             raise Refusal("nodeready_only asks for the declared settings, but this host has no nodeready_settings")
         return plan_repair(node, selection, verdict)
     reasons = {each.item.number: _why_not(each, selection, node) for each in compared}
@@ -62,7 +62,7 @@ def _why_not(compared: Comparison, selection: Selection, node: Node) -> str:
     stand_in = DIFFERS.found("")
     if names(selection.skip, stand_in):
         return "it is in `skip`"
-    if selection.only and not names(selection.only, stand_in):
+    if selection.only and not any(names(selection.only, each) for each in (stand_in, *compared.findings)):
         return "it is not in `only`"
     if any(map(selection.is_waived, compared.findings)):
         return "it is waived"

@@ -16,15 +16,15 @@ from .._edits.compare import compare, with_comparisons
 from .._edits.declared import Item, declared_in
 from .._edits.with_repairs import plan_changes, try_changes
 from .._plan.plan import Plan, known
-from .._plan.repair import Selection, selection_of
+from .._plan.repair import Repair, Selection, selection_of
 from .._plan.waivers import Waivers
 from .._readiness.chain import describe_readiness, readiness
-from .._secrets.diff import diff_of
 from .._session.session import Session
 from .._session.verdicts import Verdicts
 from .._snippet.offer import snippet_for
 from .explain import describe_boot_order, describe_reads
 from .preview import after_user_data, user_data_of, with_versions
+from .proposals import describe_proposal
 from .summary import describe_node
 
 
@@ -56,30 +56,29 @@ def audit_node(node: Node, arguments: Mapping[str, Any], verdicts: Verdicts) -> 
     if user_data is None:
         checked = with_answers(checked, verdicts.ask(in_doubt(node, checked)))
     verdict = with_comparisons(checked, compared)
+    start = run_checks(node, running=False) if upgrades(node) else checked
+
+    def try_only(only: Sequence[str]) -> Repair:
+        return try_changes(node, compared, Selection(only, (), "drain", waivers), start)
+
     # `repairable` is a promise, so it rests on a trial of the repair, as if the node were drained.
     asked = [finding.id for finding in verdict.findings if finding.severity != "info" and not finding.on_request]
-    selection = Selection(asked or ["none"], (), "drain", waivers)
-    trial = try_changes(node, compared, selection, run_checks(node, running=False) if upgrades(node) else checked)
+    trial = try_only(asked or ["none"])
     refused = {finding.key: reason for finding, reason in trial.refused}
     findings = tuple(_as_refused(each, refused[each.key]) if each.key in refused else each for each in verdict.findings)
-    proposal: dict[str, Any] = {
-        "files": trial.plan.changed_paths,
-        "diff": "".join(each["prepared"] for each in diff_of(trial.plan.files)),
-        "disruption": trial.plan.disruption if trial.plan.changed_paths else "none",
-        "restart_required": trial.plan.restart_required if trial.plan.changed_paths else [],
-    }
-    if snippet := snippet_for(node, trial, selection):
-        proposal["snippet"] = snippet
-    node, verdict = upgraded(node), replace(verdict, findings=findings)
+    snippet = snippet_for(node, trial, Selection(asked or ["none"], (), "drain", waivers))
+    shown, verdict = upgraded(node), replace(verdict, findings=findings)
     if user_data is not None:
-        node, verdict = after_user_data(node, verdict, user_data)
+        shown, verdict = after_user_data(shown, verdict, user_data)
+    described = describe_findings(verdict, waivers)
+    proposal = describe_proposal(trial, described["findings"], try_only, arguments)
     return {
-        "node": describe_node(node),
-        "readiness": describe_readiness(readiness(node, _without_waived(verdict, waivers))),
-        **describe_findings(verdict, waivers),
-        "repair": proposal,
-        "boot_order": known(lambda: describe_boot_order(node)),
-        "reads": describe_reads(node),
+        "node": describe_node(shown),
+        "readiness": describe_readiness(readiness(shown, _without_waived(verdict, waivers))),
+        **described,
+        "repair": proposal | ({"snippet": snippet} if snippet else {}),
+        "boot_order": known(lambda: describe_boot_order(shown)),
+        "reads": describe_reads(shown),
     }
 
 

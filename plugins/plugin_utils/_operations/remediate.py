@@ -19,6 +19,7 @@ from .._checks.settings import DIFFERS
 from .._components.node import Node
 from .._edits.declared import declared_in
 from .._plan.repair import selection_of
+from .._report.text import printable
 from .._rollout import config_map, health, holder, job, saved_plan
 from .._rollout.beside_plan import require_agreement
 from .._rollout.job import Host, Job
@@ -31,6 +32,8 @@ from .._session.session import Session
 _LEAST_SECONDS = {"health_timeout": 1, "drain_timeout": 1, "health_period": 0}
 _MOST_SECONDS = 86400
 _NEW_PLAN = "Fix that, or make a new plan: run the same command with --check and without nodeready_plan."
+_NOT_AS_REPORTED = "its repair is no longer the change that the report shows, so it was not made"
+_NEW_REPORT = "Run the audit again, and copy the command from the new report."
 _NO_CLUSTER = (
     "Check that `kubectl get nodes` works, or set nodeready_kubectl_host and nodeready_kubeconfig. Then run the same "
     "command again. If the API server is what is broken, add -e nodeready_use_cluster=false"
@@ -96,6 +99,8 @@ class HostSteps:
         for option, least in _LEAST_SECONDS.items():
             if not least <= self.arguments[option] <= _MOST_SECONDS:
                 raise NodereadyError(f"nodeready_{option} must be from {least} to {_MOST_SECONDS} seconds")
+        if self.arguments.get("reported", "") is None:
+            return Host(job.NOT_IN_PLAN)
         choices, run, saved = {key: self.arguments[key] for key in job.CHOICES}, "", None
         if self.arguments["plan"] and not self.undoes_run:
             run, saved = saved_plan.load(self.arguments["plan"], self.arguments["name"])
@@ -113,13 +118,20 @@ class HostSteps:
             if isinstance(error, Unreachable):
                 return Host(job.UNREACHABLE, str(error), run=run)
             return Host(job.REFUSED, str(error), _NEW_PLAN if saved else "", run=run)
-        host = planned.host
+        if not self._is_as_reported(planned):
+            return Host(job.REFUSED, _NOT_AS_REPORTED, _NEW_REPORT, run=run)
+        host = replace(planned.host, root=self.arguments["root"])
         self.shown["notes"] = planned.notes
         if self.session.check_mode and (host.status == job.PLANNED or planned.diff):
             self._show(planned)
         kept = host.job if self.session.check_mode or saved else replace(host.job, inputs={})
         name = host.known_as and (self.arguments["node"] or host.known_as)
         return replace(host, job=kept, run=host.run or run, node=host.node and name, known_as=name)
+
+    def _is_as_reported(self, planned: Planned) -> bool:
+        """With no change left to make, an earlier run of the same command has made it."""
+        diff = printable("".join(each["prepared"] for each in planned.diff))
+        return not diff or diff == self.arguments.get("reported", diff)
 
     def _plan_if_free(self, node: Node, choices: dict[str, Any], saved: Job | None) -> Planned:
         only_lists = self.undoes_run and not self.arguments["run"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import quote
 
 from ...module_utils._core.errors import NodereadyError, Refusal
 from ...module_utils._core.findings import DISRUPTIONS, Finding
@@ -23,8 +24,17 @@ MAX_CHAIN = 8
 _ON_REQUEST_UNDER_PODS = ("dns", "accounts", "host")
 
 
+def in_file(rule: str, path: str | None) -> str:
+    """The selector for the findings of one rule in one file. It is one word, whatever the path holds."""
+    return f"{rule}@{quote(path or '', safe='/@', errors='surrogateescape')}"
+
+
+def names_by_id(selectors: Collection[str], finding: Finding) -> bool:
+    return finding.id in selectors or in_file(finding.id, finding.path) in selectors
+
+
 def names(selectors: Collection[str], finding: Finding) -> bool:
-    return finding.id in selectors or finding.family in selectors
+    return finding.family in selectors or names_by_id(selectors, finding)
 
 
 @dataclass(frozen=True)
@@ -48,9 +58,9 @@ class Selection:
             return "it is in `skip`" if names(self.skip, finding) else "it is waived"
         if self.only and not named and not uncovered:
             return "it is not in `only`"
-        if finding.severity == "info" and finding.id not in self.only:
+        if finding.severity == "info" and not names_by_id(self.only, finding):
             return "it is only advice; name its id in `only`"
-        if finding.on_request and finding.id not in self.only:
+        if finding.on_request and not names_by_id(self.only, finding):
             return "it is repaired only on request; name its id in `only`"
         if finding.family in _ON_REQUEST_UNDER_PODS and node.runs_pods and not named:
             return "this node runs pods; name it in `only`"
@@ -60,11 +70,14 @@ class Selection:
 def selection_of(arguments: Mapping[str, Any]) -> Selection:
     chosen = {option: words(arguments.get(option)) for option in ("only", "skip")}
     for option, selectors in chosen.items():
-        for selector in (each for each in selectors if each not in families() and each not in rules()):
+        unknown = (each for each in selectors if each not in families() and each.partition("@")[0] not in rules())
+        for selector in unknown:
             raise NodereadyError(
                 f"{option}: {shown(selector)} is neither the id of a finding nor one of {', '.join(families())}"
                 + did_you_mean(selector, [*families(), *rules()])
             )
+    for selector in (each for each in chosen["skip"] if "@" in each):
+        raise NodereadyError(f"skip: {shown(selector)} names a file; to leave one file alone, give a waiver its path")
     waivers = Waivers(arguments.get("waivers"))
     allowed = arguments.get("allow_disruption") or "none"
     return Selection(chosen["only"], chosen["skip"], allowed, waivers)

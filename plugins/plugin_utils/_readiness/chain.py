@@ -48,8 +48,8 @@ def broken(chain: Iterable[Link]) -> list[Link]:
     return sorted((each for each in chain if each.state in ("failed", "unknown")), key=lambda each: each.state)
 
 
-def describe_readiness(chain: Iterable[Link]) -> list[dict[str, str]]:
-    return [{"link": each.link, "state": each.state, "evidence": each.evidence} for each in chain]
+def describe_readiness(chain: Iterable[Link]) -> list[dict[str, str | None]]:
+    return [{**each._asdict(), "finding": each.finding or None} for each in chain]
 
 
 def _with_warnings(link: Link, verdict: Verdict) -> Link:

@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .causes import Group
 
-# Extra variables that chose what the audit looked at. Without `nodeready_root`, a repair would miss the audited disk.
-CARRIED_VARIABLES = tuple(
-    f"nodeready_{name}" for name in "hosts become root versions runtime purpose nameservers follow_dhcp waivers".split()
-)
+# The report itself holds what each host was audited with, wherever that was set.
+CARRIED_VARIABLES = ("nodeready_become",)
 
-# And those by which a repair reached its nodes and their cluster.
+# The extra variables by which a repair reached its nodes and their cluster.
 UNDO_VARIABLES = tuple(
     f"nodeready_{name}"
     for name in """hosts become root versions runtime use_cluster node_name kubectl_host kubectl_become kubectl
     kubeconfig kube_context max_unavailable drain_unmanaged_pods drain_emptydir_pods""".split()
 )
+MAX_LIMIT = 20  # More names than this would make a command that nobody can read.
+
+
+def host_pattern(name: str) -> str:
+    """Ansible reads a comma, a colon, a star and more as parts of a pattern. In an escaped expression they are text."""
+    if re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
+        return name
+    return "~" + re.sub(r"\W", lambda found: f"\\U{ord(found[0]):08x}", name, flags=re.ASCII) + "$"
 
 
 @dataclass(frozen=True)
@@ -35,14 +42,24 @@ class Invocation:
     def as_dict(self) -> dict[str, Any]:
         return {"inventory": list(self.inventory), "variables": self.variables}
 
-    def repair_command(self, group: Group) -> str | None:
-        if not group.repairable_ids or self.variables is None:
+    def aimed_at(self, roots: Mapping[str, str]) -> Invocation:
+        """A root from a role's parameter or from a report is in no variable, and the next command needs it too."""
+        shared = set(roots.values())
+        if len(shared) != 1 or shared == {"/"} or "nodeready_root" in (self.variables or {}):
+            return self
+        limit = ",".join(map(host_pattern, roots)) if len(roots) <= MAX_LIMIT else self.limit
+        return replace(self, variables={**(self.variables or {}), "nodeready_root": shared.pop()}, limit=limit)
+
+    def repair_command(self, group: Group, report: str) -> str | None:
+        if not group.can_be_repaired or self.variables is None:
             return None
-        words = [*self._start("remediate"), "-e", f"nodeready_only={','.join(group.repairable_ids)}"]
+        # Ansible splits `name=value` at a space, and takes quotes and backslashes out of it.
+        is_plain = shlex.quote(report) == report
+        source = f"nodeready_from_report={report}" if is_plain else json.dumps({"nodeready_from_report": report})
         # The rollout never reboots: it says which hosts need that.
         allowed = "drain" if group.disruption == "reboot" else group.disruption
-        words += ["-e", f"nodeready_allow_disruption={allowed}"] if allowed != "none" else []
-        return shlex.join([*words, "--limit", ",".join(group.hosts)])
+        permission = [f"nodeready_allow_disruption={allowed}"] if allowed != "none" else []
+        return self.command_for("remediate", "", source, f"nodeready_cause={group.key}", *permission)
 
     def undo_command(self, run: str, allowed: str) -> str:
         return self.command_for("rollback", self.limit, f"nodeready_run={run}", f"nodeready_allow_disruption={allowed}")

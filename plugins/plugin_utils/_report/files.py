@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ...module_utils._apply.atomic import save
@@ -26,7 +27,8 @@ FORMATS: Mapping[str, tuple[str, Callable[[Report], str]]] = {
 def write_report(report: Report, directory: str, formats: Iterable[str] = FORMATS) -> dict[str, str]:
     """Gives the path for each format. A reader sees the old file or the new one, never a part."""
     folder = Path(directory).expanduser().absolute()
-    written = {}
+    written, formats = {}, list(formats)
+    report = replace(report, saved_at=str(folder / FORMATS["json"][0]) if "json" in formats else None)
     for each in formats:
         name, render = FORMATS[each]
         written[each] = str(folder / name)

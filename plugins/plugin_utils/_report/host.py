@@ -10,13 +10,24 @@ from typing import Any
 from ...module_utils._core.errors import NodereadyError
 from ...module_utils._core.findings import SEVERITIES
 from .._checks.host.coverage import fails_nothing
+from .._input.spelling import words
 
 Row = Mapping[str, Any]
 
-# The gravest first. `incomplete` is a host with no error or warning, on which some check could not run.
+# The most serious first. `incomplete` is a host with no error or warning, on which some check could not run.
 STATUSES = ("error", "unreachable", "failed", "warning", "incomplete", "healthy")
 # What could not be seen never passes as healthy: a host that was not audited ranks as an error, a check as a warning.
 FAILING = {"error": STATUSES[:3], "warning": STATUSES[:5], "never": ()}
+# The arguments of an audit that its repair must repeat.
+REPEATED = {
+    "root": str,
+    "versions": dict,
+    "runtime": str,
+    "purpose": str,
+    "nameservers": list,
+    "follow_dhcp": bool,
+    "waivers": list,
+}
 MAX_REASON = 500
 NO_RESULT = "it was not audited: it left the play earlier, or the run ended before its turn"
 
@@ -52,6 +63,19 @@ class Host:
         for key in keys:
             value = value.get(key) if isinstance(value, Mapping) else None
         return value
+
+    @property
+    def changes(self) -> list[Row]:
+        """One for each root cause that has a repair."""
+        return self.fact("repair", "causes") or []
+
+    @property
+    def audited_with(self) -> Row:
+        return self.fact("repair", "audited_with") or {}
+
+    @property
+    def is_fully_checked(self) -> bool:
+        return self.audited and not self.unknown and all(each["state"] != "unknown" for each in self.readiness)
 
     @cached_property
     def kind(self) -> str:
@@ -96,6 +120,7 @@ def host_from_result(name: str, result: object) -> Host:
     is_open = unknown or any(link["state"] in ("failed", "unknown") for link in readiness)
     status = next((each for each in ("error", "warning") if each in found), "incomplete" if is_open else "healthy")
     details = {key: result[key] for key in _DETAILS if isinstance(result.get(key), Mapping)}
+    _require_sound_changes(name, details.get("repair", {}))
     return Host(name, status, None, findings, waived, unknown, details, readiness)
 
 
@@ -114,6 +139,19 @@ def _rows(name: str, result: Row, key: str, texts: tuple[str, ...]) -> tuple[Row
     ):
         raise NodereadyError(f"{name}: `{key}` must be a list in which each entry has {', '.join(texts)}")
     return tuple(rows)
+
+
+def _require_sound_changes(name: str, repair: Row) -> None:
+    """A repair acts on these, and report.json is a text file that someone may have edited."""
+    changes, repeated = _rows(name, repair, "causes", ("id", "diff", "disruption")), repair.get("audited_with") or {}
+    selectors = [each.get("only") for each in changes if "path" in each and isinstance(each.get("notes"), list)]
+    if (
+        len(selectors) < len(changes)
+        or not all(isinstance(only, list) and words(map(str, only)) == only != [] for only in selectors)
+        or not isinstance(repeated, Mapping)
+        or any(type(value) is not REPEATED.get(option) for option, value in repeated.items())
+    ):
+        raise NodereadyError(f"{name}: `repair` is not as node_audit returned it")
 
 
 def _findings(name: str, result: Row, key: str) -> tuple[Row, ...]:

@@ -9,11 +9,14 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from .._checks.links import LINKS
+from .command import MAX_LIMIT, host_pattern
+from .host import Host
 from .report import Report
 from .summary import LABELS
 
 _PAGE = Path(__file__).parent / "page"
-_SCRIPTS = ("elements.js", "boot.js", "parts.js", "sections.js", "main.js")
+_SCRIPTS = "elements address search boot parts change readiness causes hosts main".split()
 
 
 def _read(name: str) -> str:
@@ -24,19 +27,24 @@ def _allowed(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
+def _for_the_page(host: Host) -> dict[str, Any]:
+    return {**host.as_dict(), "pattern": host_pattern(host.name), "checked": host.is_fully_checked}
+
+
 def _page_data(report: Report) -> dict[str, Any]:
     """Hosts of a fleet mostly say the same, so each value of a host is an index into `pool`."""
     document = report.as_dict()
     pool: dict[str, int] = {}
     hosts = [
-        {key: pool.setdefault(json.dumps(value), len(pool)) for key, value in host.items()}
-        for host in document["hosts"]
+        {key: pool.setdefault(json.dumps(value), len(pool)) for key, value in _for_the_page(host).items()}
+        for host in report.hosts
     ]
-    return {**document, "hosts": hosts, "pool": [json.loads(each) for each in pool], "labels": LABELS}
+    constants = {"labels": LABELS, "links": LINKS, "max_limit": MAX_LIMIT}
+    return {**document, "hosts": hosts, "pool": [json.loads(each) for each in pool], **constants}
 
 
 def render_html(report: Report) -> str:
-    style, script = _read("style.css"), "\n".join(['"use strict";', *map(_read, _SCRIPTS)])
+    style, script = _read("style.css"), "\n".join(['"use strict";', *(_read(f"{name}.js") for name in _SCRIPTS)])
     return Template(_read("index.html")).substitute(
         policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; base-uri 'none'",
         style=style,

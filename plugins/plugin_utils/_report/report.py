@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from .causes import Cause, Gap, Group, group_causes, group_unknown
+from .causes import Cause, Gap, Group, Lost, group_causes, group_lost, group_unknown
 from .command import Invocation
 from .host import STATUSES, Host
 from .outliers import Outlier, find_outliers
@@ -35,6 +35,8 @@ class Report:
     title: str = "Node audit"
     invocation: Invocation = field(default_factory=Invocation)
     created: str = field(default_factory=now)
+    # Where its report.json is saved, which the repair commands refer to.
+    saved_at: str | None = None
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -52,6 +54,10 @@ class Report:
     @cached_property
     def unknown(self) -> list[Gap]:
         return group_unknown(self.hosts)
+
+    @cached_property
+    def lost(self) -> list[Lost]:
+        return group_lost(self.hosts)
 
     @cached_property
     def outliers(self) -> list[Outlier]:
@@ -78,6 +84,7 @@ class Report:
             "summary": self.summary,
             "causes": [self._cause(cause) for cause in self.causes],
             "unknown": [gap._asdict() for gap in self.unknown],
+            "lost": [each._asdict() for each in self.lost],
             "outliers": [asdict(outlier) for outlier in self.outliers],
             "hosts": [host.as_dict() for host in self.hosts],
         }
@@ -85,6 +92,7 @@ class Report:
     def _cause(self, cause: Cause) -> dict[str, Any]:
         return {
             "id": cause.id,
+            "key": cause.key,
             "severity": cause.severity,
             "path": cause.path,
             "host_count": cause.host_count,
@@ -100,5 +108,6 @@ class Report:
             "symptoms": list(example.symptoms),
             "wordings": group.wordings,
             "disruption": group.disruption,
-            "command": self.invocation.repair_command(group),
+            "key": group.key,
+            "command": self.saved_at and self.invocation.repair_command(group, self.saved_at),
         }

@@ -95,7 +95,7 @@ def merge_invocations(parts: Iterable[Report], own: Invocation) -> Invocation:
     """A slice's inventory is gone with its job, so the merge's own is preferred."""
     started = [part.invocation for part in parts]
     if any(each.variables != started[0].variables for each in started):
-        # One command line cannot serve hosts that were audited under different roots or waivers.
+        # One command line cannot serve hosts that were audited with different variables.
         return Invocation(own.inventory, None)
     shared = started[0].inventory if all(each.inventory == started[0].inventory for each in started) else ()
     return Invocation(own.inventory or shared, started[0].variables)

@@ -59,10 +59,10 @@ def _cause(cause: Cause) -> Iterator[Line]:
 
 
 def _unseen(report: Report) -> Iterator[Line]:
-    for status in ("unreachable", "failed"):
-        if hosts := [host for host in report.hosts if host.status == status]:
-            yield "error", f"{LABELS[status].upper()} {_count(len(hosts), 'host')}: {_some([h.name for h in hosts])}"
-            yield "", wrapped(f"{hosts[0].name}: {hosts[0].reason}", 4)
+    for status, reason, hosts in report.lost[:MAX_CAUSES]:
+        yield "error", f"{LABELS[status].upper()} {_count(len(hosts), 'host')}: {_some(hosts)}"
+        yield "", wrapped(f"{hosts[0]}: {reason}", 4)
+    yield from _rest(len(report.lost), MAX_CAUSES, "reason")
     for gap in report.unknown[:MAX_ROWS]:
         yield "unknown", f"NOT CHECKED {gap.check} on {_count(len(gap.hosts), 'host')}: {_some(gap.hosts)}"
         yield "", wrapped(gap.reason, 4)

@@ -82,6 +82,7 @@ class Host:
     remaining: list[dict[str, Any]] = field(default_factory=list)  # findings, each with the reason why it stays
     unknown: list[dict[str, str]] = field(default_factory=list)
     control_plane: bool = False
+    root: str = "/"
     # The run that this host was left in the middle of, or that the saved plan names.
     run: str = ""
     unfinished: bool = False

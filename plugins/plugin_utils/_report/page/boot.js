@@ -104,18 +104,22 @@ function drawBox({ unit, cycle, x, y, width }) {
 
 function bootOrder(host) {
   const order = host.boot_order;
-  if (!order?.units?.length) return null;
+  if (!order?.edges?.length) return null;
   const { forward, back } = splitEdges(order.edges);
   const { boxes, routes, slots } = slotsOf(order, forward);
   const { width, height } = place(slots);
   const cycle = order.edges.filter((edge) => edge.cycle);
   const size = { width, height: height + (back.length ? (back.length + 0.5) * BOX.loopGap : 0) };
-  const picture = svg("svg", { ...size, role: "img", "aria-label": "The boot order" },
+  const picture = svg("svg", { ...size, viewBox: `0 0 ${size.width} ${size.height}`, role: "img", "aria-label": "The boot order" },
     routes.map(forwardArrow),
     back.map((edge, at) => backArrow(edge, boxes, height + (at + 1) * BOX.loopGap)),
     [...boxes.values()].map(drawBox));
-  const steps = cycle.map((edge) =>
-    el("li", el("b", edge.unit), " starts after ", el("b", edge.after), through(edge), ": ", el("code", edge.origin)));
-  const note = `on ${host.name}; an arrow points to what starts later${cycle.length ? ", and red is a cycle" : ""}`;
-  return titled("Boot order", note, el("div.well", el("div.boot", picture), steps.length > 0 && el("ol.edges", steps)));
+  const step = (edge) =>
+    el("li", el("b", breakable(edge.unit)), " starts after ", el("b", breakable(edge.after)), through(edge), ": ", code("", edge.origin));
+  const others = order.edges.filter((edge) => !edge.cycle);
+  return titled("Boot order", `on ${host.name}`,
+    el("div.well.stack.tight",
+      el("div.boot", picture, el("p.quiet", "Each arrow points to a unit that starts later. Grey ones do no harm.")),
+      cycle.length > 0 && el("div.ring", el("p", el("b", "The cycle, in red: "), "each unit waits for the next."), el("ol.edges", cycle.map(step))),
+      others.length > 0 && fold(".harmless", "Where each order is set", () => el("ul.edges", others.map(step)))));
 }

@@ -32,22 +32,39 @@ function fold(spec, summary, body, open = false) {
   return element;
 }
 
-/** Draws `step` items, and further ones on request, so the page's size does not grow with the fleet's. */
-function paged(spec, items, step, draw) {
+/** Only for a change of state: a fold that is drawn open also gets the event. */
+function onToggle(element, changed) {
+  let open = element.open;
+  element.addEventListener("toggle", () => open !== element.open && changed((open = element.open)));
+}
+
+/** Draws `step` items and those that are `wanted`, and more on request, so the page does not grow with the fleet. */
+function paged(spec, items, step, draw, wanted = () => false) {
   const list = el(spec);
-  let shown = 0;
-  const more = button(".more", "", () => grow(step * 5));
-  function grow(by) {
+  const later = groupBy(items.slice(step), wanted);
+  const waiting = later.get(false) ?? [];
+  const more = button(".more", "", () => add(waiting.splice(0, step * 5)));
+  function add(some) {
     more.remove();
-    list.append(...items.slice(shown, shown + by).map((item, at) => draw(item, shown + at)));
-    shown += by;
-    more.textContent = `${number(items.length - shown)} more`;
-    if (shown < items.length) list.append(more);
+    list.append(...some.map(draw));
+    more.textContent = `${number(waiting.length)} more`;
+    if (waiting.length) list.append(more);
   }
-  grow(step);
+  add([...items.slice(0, step), ...(later.get(true) ?? [])]);
   return list;
 }
 
+/** An id or a path may go on to the next line only after a dot, a slash or an underscore. */
+const breakable = (text) => (text ?? "").split(/(?<=[^./_][./_])(?=\D)/).map((part, at) => [at > 0 && el("wbr"), part]);
+const code = (classes, text) => el(`code${classes}`, breakable(text));
+
+function section(id, title, note, body, control) {
+  const element = el("section", el("div.row.title", el("h2", title, note && el("span.quiet", note)), control), body);
+  element.id = id;
+  return element;
+}
+
+const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const noun = (value, name) => (value === 1 ? name : `${name}s`);
 const counted = (value, name) => `${number(value)} ${noun(value, name)}`;

@@ -1,55 +1,59 @@
-// The heading, the filters, and drawing the sections again when a filter changes.
+// The heading, the filters, and drawing the sections again when the address changes.
 
-const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
 const allHosts = report.hosts.map((host) => Object.fromEntries(Object.entries(host).map(([key, at]) => [key, report.pool[at]])));
-const hostsByName = new Map(allHosts.map((host) => [host.name, host]));
-const chosenStatuses = new Set();
+const inLowerCase = (key) => new Set(allHosts.map((host) => host[key]?.toLowerCase()).filter(Boolean));
+const fleet = { hosts: allHosts, names: inLowerCase("name"), kinds: inLowerCase("kind"), labels: report.labels };
 
-// Hosts share their values, so each value's text is worked out once.
-const searchable = new WeakMap();
-function textOf(value) {
-  if (typeof value !== "object") return typeof value === "boolean" ? "" : String(value ?? "").toLowerCase();
-  if (value === null) return "";
-  if (!searchable.has(value)) searchable.set(value, Object.values(value).map(textOf).join("\n"));
-  return searchable.get(value);
+function nothingShown({ asked, found }) {
+  const hidden = asked.get("q") && found.length;
+  return el("section.empty",
+    el("h2", hidden ? `The search finds ${counted(found.length, "host")}, but the other filters hide ${found.length === 1 ? "it" : "them"}.` : "No host matches."),
+    hidden ? clearLink(FILTERS.filter((name) => name !== "q"), "Clear the other filters") : clearLink(FILTERS, "Show all hosts"));
 }
 
-function currentView() {
-  const query = byId("search").value.trim();
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const matches = (values) => words.every((word) => values.some((value) => textOf(value).includes(word)));
-  const kind = byId("kind").value;
-  // The whole name of node-1 finds that host, and not node-10 too.
-  const found = hostsByName.has(query)
-    ? [hostsByName.get(query)]
-    : allHosts.filter((host) => matches([host.name, host.reason, host.findings, host.waived, host.unknown, host.node, host.reads]));
-  const shown = found.filter((host) => (!kind || host.kind === kind) && (!chosenStatuses.size || chosenStatuses.has(host.status)));
-  return { report, hosts: new Map(shown.map((host) => [host.name, host])), matches, focus: focusOn };
+function drawFilters({ asked, hosts }) {
+  if (byId("search").value !== (asked.get("q") ?? "")) byId("search").value = asked.get("q") ?? "";
+  byId("kind").value = asked.get("kind") ?? "";
+  for (const tile of byId("statuses").children) tile.setAttribute("aria-pressed", asked.getAll("status").includes(tile.value));
+  const narrowing = [asked.get("host") && `only ${asked.get("host")}`, asked.get("link") && `broken at ${linkName(asked.get("link"))}`];
+  const text = [`${number(hosts.size)} of ${counted(allHosts.length, "host")}`, ...narrowing.filter(Boolean)].join(", ");
+  const isFiltered = FILTERS.some((name) => asked.get(name));
+  byId("matches").textContent = isFiltered ? text : "";
+  byId("clear").replaceChildren(...(isFiltered ? [clearLink(FILTERS, "Clear the filters")] : []));
 }
 
 function draw() {
-  const view = currentView();
-  const sections = present([causesSection, gapsSection, outliersSection, hostsSection].map((each) => each(view)));
-  byId("sections").replaceChildren(...(sections.length ? sections : [el("h2.quiet", "No host matches.")]));
-  byId("matches").textContent =
-    view.hosts.size < allHosts.length ? `${number(view.hosts.size)} of ${counted(allHosts.length, "host")}` : "";
+  const view = viewOf(report, fleet, address());
+  // One host's own chain is what its reader came for, unless a cause led there.
+  const sections = view.hosts.size === 1 && !view.asked.get("cause")
+    ? [readinessSection, hostsSection, causesSection, gapsSection, outliersSection]
+    : [readinessSection, causesSection, gapsSection, outliersSection, hostsSection];
+  byId("sections").replaceChildren(...(view.hosts.size ? present(sections.map((each) => each(view))) : [nothingShown(view)]));
+  drawFilters(view);
 }
 
-function focusOn(name) {
-  byId("search").value = name;
+function go(changes, replace = false) {
+  remember({ ...without(OPENED), ...changes }, replace);
   draw();
-  byId("hosts")?.scrollIntoView();
+}
+
+function drawAndReveal() {
+  draw();
+  const asked = address();
+  const opened = asked.get("open") ? ".host[open]" : asked.get("cause") ? ".cause[open]" : asked.get("host") ? ".filters" : null;
+  if (opened) [...document.querySelectorAll(opened)].at(-1)?.scrollIntoView();
 }
 
 function statusButton(status) {
-  const tile = button(`.${status}`, [el("b", number(report.summary[status])), report.labels[status]], () => {
-    if (!chosenStatuses.delete(status)) chosenStatuses.add(status);
-    tile.setAttribute("aria-pressed", chosenStatuses.has(status));
-    draw();
+  const count = allHosts.filter((host) => hasStatus(host, status)).length;
+  const overlaps = count !== report.summary[status];
+  const tile = button(`.${status}`, [el("b", number(count)), report.labels[status], overlaps && ", of any status"], () => {
+    const chosen = address().getAll("status");
+    go({ status: toggled(chosen, status, !chosen.includes(status)) });
   });
-  tile.setAttribute("aria-pressed", false);
-  tile.disabled = !report.summary[status];
+  tile.value = status;
+  tile.disabled = !count;
   return tile;
 }
 
@@ -78,6 +82,12 @@ function drawHeading() {
 }
 
 drawHeading();
-draw();
-byId("search").addEventListener("input", draw);
-byId("kind").addEventListener("change", draw);
+drawAndReveal();
+addEventListener("hashchange", drawAndReveal);
+// One search is one step for Back, however many keys it took.
+let typedAt = null;
+byId("search").addEventListener("input", () => {
+  go({ q: byId("search").value || null, host: null }, typedAt === location.hash);
+  typedAt = location.hash;
+});
+byId("kind").addEventListener("change", () => go({ kind: byId("kind").value || null }));

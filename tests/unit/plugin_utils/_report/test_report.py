@@ -1,5 +1,4 @@
 import copy
-import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -90,19 +89,6 @@ def test_symptoms_of_symptoms_join_the_root_and_loops_lose_nothing():
         ["x.x", "y.y"],
         ["z.z"],
     ]
-
-
-def test_the_command_allows_only_what_the_repair_needs_and_quotes_names():
-    symptom = finding("b.b", caused_by="a.a", repairable=True, disruption="restart")
-    hosts = {
-        "x; touch y": {"findings": [finding("a.a", disruption="reboot"), symptom]},
-        "z": {"findings": [finding("c.c")]},
-    }
-    repairable, manual = (cause["groups"][0]["command"] for cause in report_of(hosts).as_dict()["causes"])
-    assert shlex.split(repairable)[2:] == [
-        *("-e", "nodeready_only=b.b", "-e", "nodeready_allow_disruption=restart", "--limit", "x; touch y")
-    ]
-    assert manual is None
 
 
 def test_the_odd_one_out_is_named_but_an_even_split_is_not(results):

@@ -37,13 +37,18 @@ def test_the_newest_audit_wins_and_a_lost_slice_fails(results):
     assert {host.name: host.status for host in slices.merge_hosts(parts, ["a", "b"])} == {"a": "healthy", "b": "failed"}
 
 
-def test_no_command_is_offered_for_slices_with_different_roots(results):
-    parts = [report_of({name: results[MISMATCH]}, invocation=Invocation((), {"nodeready_root": name})) for name in "ab"]
-    assert slices.merge_invocations(parts[:1], Invocation(("all.yml",))) == Invocation(
-        ("all.yml",), {"nodeready_root": "a"}
-    )
-    merged = Report(tuple(slices.merge_hosts(parts, [])), invocation=slices.merge_invocations(parts, Invocation()))
-    assert merged.as_dict()["causes"][0]["groups"][0]["command"] is None
+def test_no_command_is_offered_for_slices_that_reached_their_hosts_differently(results):
+    def command_after_merging(*becomes):
+        started = [Invocation((), {"nodeready_become": each}) for each in becomes]
+        parts = [
+            report_of({name: results[MISMATCH]}, invocation=each) for name, each in zip("ab", started, strict=True)
+        ]
+        invocation = slices.merge_invocations(parts, Invocation(("all.yml",)))
+        merged = Report(tuple(slices.merge_hosts(parts, [])), invocation=invocation, saved_at="/report.json")
+        return merged.as_dict()["causes"][0]["groups"][0]["command"]
+
+    assert """-i all.yml -e '{"nodeready_become": "no"}'""" in command_after_merging("no", "no")
+    assert command_after_merging("no", "yes") is None
 
 
 def stored(**changes):
