@@ -1,6 +1,7 @@
 import pytest
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._baseline.capture import capture
 
+from tests.support.evidence import Worker
 from tests.support.modules import audit, ids, with_node
 from tests.support.nodes import FLAGS_ENV, containerd_node
 from tests.support.runtime_nodes import crio_node
@@ -82,3 +83,10 @@ def test_current_releases_are_inside_the_model(tmp_path, layer, package, version
 def test_a_baseline_has_the_release_of_kubeadm(tmp_path):
     baseline = with_node(containerd_node(tmp_path, kubeadm="1.30.2"), capture)
     assert baseline.sections["called_programs"]["kubeadm"].value == "1.30.2"
+
+
+@pytest.mark.parametrize(("server", "is_ahead"), [("v1.29.4", True), ("v1.30.0", False)])
+def test_a_previewed_kubelet_must_not_be_ahead_of_its_api_server(tmp_path, server, is_ahead):
+    worker = Worker(tmp_path)
+    worker.evidence["api"]["version"] = server
+    assert ("versions.upgrade_skew" in ids(worker.audit(versions={"kubelet": "1.30"}))) == is_ahead
