@@ -149,6 +149,8 @@ class HostSteps:
             planned = plan_undo(node, choices, run, restore_errors=self.arguments["restore_errors"] or bool(earlier))
         else:
             planned = plan_host(node, choices, earlier, items)
+            if planned.plan and self.arguments["step"] == "survey":
+                planned.notes.extend(self.session.verdicts.require_accepted(planned.plan)[1])
         if earlier and self.undoes_run:
             if planned.host.status == job.REFUSED and not planned.host.job.has_work:
                 raise Refusal(planned.host.problem)
