@@ -10,6 +10,7 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._sources.opening import open_source
 
+from tests.lab.newer_tools import run_newer
 from tests.support.layouts import as_flatcar
 from tests.support.lvm import physical_volume
 from tests.support.modules import audit, ids
@@ -37,7 +38,6 @@ FORMATS = {
     "qcow2-version-2": ("qcow2", "-o", "compat=0.10"),
     "qcow2-compressed": ("qcow2", "-c"),
     "qcow2-zstd": ("qcow2", "-c", "-o", "compression_type=zstd"),
-    "qcow2-subclusters": ("qcow2", "-o", "extended_l2=on"),
     "vmdk": ("vmdk",),
     "vmdk-stream": ("vmdk", "-o", "subformat=streamOptimized"),
     "vmdk-flat": ("vmdk", "-o", "subformat=monolithicFlat"),
@@ -132,13 +132,20 @@ def test_logical_volumes(tmp_path):
     assert essence(inspect(partitioned(tmp_path / "disk", "dos", {volume: "type=8e"}))) == essence(expected)
 
 
-def test_btrfs_with_the_root_and_var_beside_each_other(tmp_path):
-    """mkfs.btrfs makes no subvolumes, so these are folders. A mount names both in the same way."""
-    fstab = "LABEL=pool / btrfs subvol=/system 0 0\nLABEL=pool /var btrfs subvol=var-files 0 0\n"
-    root = containerd_node(tmp_path / "top/system", BROKEN | {"/etc/fstab": fstab})
-    expected = audit(root)
+@pytest.mark.parametrize(("compression", "kind"), [("zstd", "rw"), ("lzo", "default")])
+def test_compressed_btrfs_with_subvolumes(tmp_path, compression, kind):
+    fstab = "LABEL=pool /var btrfs subvol=var-files 0 0\n"
+    fstab += "LABEL=pool / btrfs subvol=/system 0 0\n" if kind == "rw" else ""
+    text = "".join(f"line {number}\n" for number in range(60000))
+    root = containerd_node(tmp_path / "top/system", BROKEN | {"/etc/fstab": fstab, "/var/text": text})
+    expected, disk = audit(root), tmp_path / "disk"
     split_off(root, "var")
-    assert essence(inspect(as_btrfs(root.parent, tmp_path / "disk", "--label", "pool"))) == essence(expected)
+    disk.touch()
+    subvolumes = ("--subvol", f"{kind}:system", "--subvol", "var-files", "--subvol", "system/usr")
+    options = ("--rootdir", root.parent, "--label", "pool", "--compress", compression, *subvolumes)
+    run_newer("usr/sbin/mkfs.btrfs", *options, disk)
+    assert essence(inspect(disk)) == essence(expected)
+    assert open_source(str(disk)).read_text("/var/text") == text
 
 
 def test_what_is_on_another_disk_is_unknown_and_an_ova_may_hold_that_disk(tmp_path):
@@ -146,7 +153,7 @@ def test_what_is_on_another_disk_is_unknown_and_an_ova_may_hold_that_disk(tmp_pa
     expected, var = audit(root), as_ext4(split_off(root, "var"), tmp_path / "var")
     alone = inspect(as_ext4(root, tmp_path / "system"))
     assert any("puts it on /dev/sdb" in each["reason"] for each in alone["unknown"])
-    assert ids(alone, "error") == ["host.unreadable"]
+    assert set(ids(alone, "error")) == {"host.unreadable"}
     described = "".join(f'<File ovf:href="{name}.vmdk" ovf:id="{name}"/>' for name in ("system", "var"))
     (tmp_path / "node.ovf").write_text(f"<Envelope><References>{described}</References></Envelope>")
     with tarfile.open(tmp_path / "node.ova", "w") as ova:
@@ -154,6 +161,22 @@ def test_what_is_on_another_disk_is_unknown_and_an_ova_may_hold_that_disk(tmp_pa
         for image in (var, tmp_path / "system"):
             ova.add(converted(image, image.with_suffix(".vmdk"), *FORMATS["vmdk-stream"]), f"{image.name}.vmdk")
     assert essence(inspect(tmp_path / "node.ova")) == essence(expected)
+
+
+def test_a_vmdk_with_its_header_at_the_end_as_vmware_writes_it(node, disk, tmp_path):
+    image = converted(disk, tmp_path / "image", *FORMATS["vmdk-stream"])
+    data = image.read_bytes()
+    streamed = data[:56] + b"\xff" * 8 + data[64:] + bytes(-len(data) % 512 + 512) + data[:512] + bytes(512)
+    image.write_bytes(streamed)
+    assert essence(inspect(image)) == essence(audit(node))
+    image.write_bytes(streamed[:-512])
+    with pytest.raises(NodereadyError, match="truncated"):
+        inspect(image)
+
+
+def test_a_sparse_disk_in_an_archive_as_compute_engine_takes_it(node, disk, tmp_path):
+    tool("tar", "--format=oldgnu", "--sparse", "-czf", tmp_path / "image", "-C", disk.parent, disk.name)
+    assert essence(inspect(tmp_path / "image")) == essence(audit(node))
 
 
 def test_a_backing_file_is_read_only_from_beside_the_image(node, disk, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from lab.disk import Disk
 from lab.shell import run
-from tests.lab import vm, vm_disk
+from tests.lab import inspecting, vm, vm_disk
 from tests.lab.packages import prepare_host
 from tests.support.ansible import CHECKOUT, run_playbook
 from tests.support.modules import audit, run_module
@@ -32,7 +32,7 @@ final_message: The first boot is over.
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    prepare_host({"qemu-system-x86_64": "qemu-system-x86", "mke2fs": "e2fsprogs"})
+    prepare_host({"qemu-system-x86_64": "qemu-system-x86", "qemu-img": "qemu-utils", "mke2fs": "e2fsprogs"})
     folder = tmp_path_factory.mktemp("vm")
     yield folder
     shutil.rmtree(folder / "root", ignore_errors=True)
@@ -55,6 +55,15 @@ def disk(folder):
     run_playbook(folder, "nodeready.k8s.image", {"disk": root}, variables={"nodeready_gate_timeout": "600"})
     run_module("node_baseline", root, path=str(folder / "baseline.json"))
     return {"before": before, "after": audit(root)}
+
+
+@pytest.fixture(scope="module")
+def qcow2(folder, disk):
+    """An ordinary user's audit of the prepared disk, as a compressed qcow2."""
+    with inspecting.public_folder() as public:
+        image = inspecting.compressed_qcow2(folder / "root", public / "node.qcow2")
+        inspecting.start_inspecting(image).wait(timeout=900)
+        return inspecting.report_on(image)
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +105,11 @@ def test_the_disk_needed_preparing(disk):
     assert ids(disk["after"]) == []
 
 
+def test_the_qcow2_gives_the_audit_of_the_folder(disk, qcow2):
+    for key in ("findings", "unknown", "readiness", "node"):
+        assert qcow2[key] == disk["after"][key]
+
+
 def test_the_machine_has_cgroup_v2_and_the_newer_cloud_init_units(machine):
     assert machine.output("stat --file-system --format %T /sys/fs/cgroup") == "cgroup2fs"
     assert machine.output("systemctl is-active cloud-init-network.service") == "active"
@@ -113,12 +127,12 @@ def test_the_kernel_spares_the_runtime(machine):
     assert machine.output("cat /proc/$(systemctl show --value --property MainPID containerd)/oom_score_adj") == "-999"
 
 
-def test_the_audit_of_the_disk_agrees_with_that_of_the_machine(disk, live):
+def test_the_audit_of_the_disk_agrees_with_that_of_the_machine(disk, qcow2, live):
     def essence(result):
         sides = [result["node"][side] for side in ("runtime", "kubelet")]
         drivers = [(side["version"], side["cgroup_driver"]["value"], side["cgroup_driver"]["origin"]) for side in sides]
         return ids(result), drivers, result["node"]["cgroup_mode"]["value"], result["node"]["layout"]
 
-    assert essence(live["audit"]) == essence(disk["after"]), live["audit"]["findings"]
+    assert essence(live["audit"]) == essence(disk["after"]) == essence(qcow2), live["audit"]["findings"]
     assert live["audit"]["node"]["runtime"]["cgroup_driver"]["running"] == "systemd", live["audit"]["unknown"]
     assert (live["drift"]["findings"], live["drift"]["unknown"]) == ([], [])

@@ -3,6 +3,7 @@
 import shlex
 import socket
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,6 +29,8 @@ Host vm
 @dataclass(frozen=True)
 class Machine:
     ssh_config: Path
+    pid: int
+    boot_seconds: float
 
     def run(self, script: str, *, check: bool = True, timeout: float = 300) -> Result:
         return run(
@@ -36,6 +39,11 @@ class Machine:
 
     def output(self, script: str) -> str:
         return self.run(script).stdout.strip()
+
+
+def make_disk(root: Path, path: Path, size: str) -> Path:
+    run("mke2fs", "-q", "-t", "ext4", "-d", root, path, size, timeout=900)
+    return path
 
 
 @contextmanager
@@ -51,8 +59,7 @@ def booted(
     cores: int = 1,
 ) -> Iterator[Machine]:
     """Yields once the console has shown `ready`. The machine is emulated, so it needs no /dev/kvm."""
-    disk, console = folder / "disk.img", folder / "console.log"
-    run("mke2fs", "-q", "-t", "ext4", "-d", root, disk, size, timeout=900)
+    disk, console = make_disk(root, folder / "disk.img", size), folder / "console.log"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (folder / "ssh_config").write_text(SSH_CONFIG.format(port=port, key=key))
@@ -67,6 +74,7 @@ def booted(
         # restrict=on: the machine reaches nothing, and only this port reaches the machine.
         *("-nic", f"user,model=virtio-net-pci,restrict=on,net=192.0.2.0/24,hostfwd=tcp:127.0.0.1:{port}-192.0.2.15:22"),
     ]
+    began = time.monotonic()
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as qemu:
         try:
             wait_until(
@@ -76,7 +84,7 @@ def booted(
             )
             if qemu.returncode is not None:
                 raise LabError(f"QEMU ended with status {qemu.returncode}; see {console}")
-            yield Machine(folder / "ssh_config")
+            yield Machine(folder / "ssh_config", qemu.pid, time.monotonic() - began)
         finally:
             qemu.terminate()
             disk.unlink()

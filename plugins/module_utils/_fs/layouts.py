@@ -6,10 +6,10 @@ import posixpath
 import re
 import shutil
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Callable, Iterator
 
-from .._core.errors import NodereadyError
+from .._core.errors import NodereadyError, Unreadable
 from .._core.process import run
 from .disk import DiskFiles
 from .source import Source
@@ -43,7 +43,9 @@ def as_booted(disk: Source) -> Iterator[Source]:
                 raise NodereadyError(f"the system extension {path} is damaged, or is not a squashfs image")
             return DiskFiles(folder)
 
-        yield with_extensions(deployed(disk), unpack)
+        with suppress(Unreadable):  # Without root, the checks say what they could not read.
+            disk = with_extensions(deployed(disk), unpack)
+        yield disk
 
 
 def has_os_release(files: Source) -> bool:

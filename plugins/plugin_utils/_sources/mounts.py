@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
 from ...module_utils._core.errors import FileProblem, Unreadable
@@ -55,8 +56,9 @@ def system_on(volumes: list[Volume]) -> Source:
     if is_sysroot(files):
         files = deployed(_with_boot(files, volumes))
     for mount in sorted(_fstab(files), key=lambda each: each.point.count("/"))[:MAX_VOLUMES]:
-        if source := _source_of(mount, volumes, files):
-            files = Mounted(files, {files.resolve(mount.point): source})
+        with suppress(FileProblem):  # Beneath a mount that is not seen, nothing is.
+            if source := _source_of(mount, volumes, files):
+                files = Mounted(files, {files.resolve(mount.point): source})
     return files
 
 

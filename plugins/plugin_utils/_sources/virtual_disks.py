@@ -83,6 +83,8 @@ def _qcow2(stream: BinaryIO, beside: Source, depth: int) -> BinaryIO:
         raise BadSource("it is encrypted. Make a plain copy with `qemu-img convert`, and give that.")
     if features & _QCOW2_DATA_FILE:
         raise BadSource(f"its data is in another file. If you trust the image, make one file of it with {_CONVERT}.")
+    if features & _QCOW2_SUBCLUSTERS:  # The library loops on some of these.
+        raise BadSource(f"it uses extended_l2, which cannot be read. Convert it with {_CONVERT}.")
     if features & _QCOW2_CORRUPT or not 9 <= bits <= 21:
         raise BadSource("it is damaged. `qemu-img check` says how.")
     if features & _QCOW2_ZSTD:
@@ -92,17 +94,16 @@ def _qcow2(stream: BinaryIO, beside: Source, depth: int) -> BinaryIO:
         name = read_at(stream, name_at, min(name_size, 1024)).decode("utf-8", "replace")
         backing = window(open_disk(_neighbour(beside, name, "backing file"), beside, depth + 1))
     for table in {entry & _QCOW2_OFFSET for entry in _table(stream, tables_at, ">Q", tables)} - {0}:
-        entries = _table(stream, table, ">Q", 1 << bits - 3)[:: 2 if features & _QCOW2_SUBCLUSTERS else 1]
-        whole = 1 if features & _QCOW2_SUBCLUSTERS else 1 << bits
-        _require_reach(stream, (_cluster_end(entry, bits, whole) for entry in entries if entry > 1))
+        entries = _table(stream, table, ">Q", 1 << bits - 3)
+        _require_reach(stream, (_cluster_end(entry, bits) for entry in entries if entry > 1))
     disk: BinaryIO = library("dissect.hypervisor.disk.qcow2").QCow2(stream, backing_file=backing).open()
     return disk
 
 
-def _cluster_end(entry: int, bits: int, whole: int) -> int:
+def _cluster_end(entry: int, bits: int) -> int:
     """The least size of a file that holds this cluster; QEMU's docs/interop/qcow2.txt has the layout."""
     if not entry & _QCOW2_COMPRESSED:
-        return (entry & _QCOW2_OFFSET) + whole
+        return (entry & _QCOW2_OFFSET) + (1 << bits)
     more_sectors, offset = divmod(entry % _QCOW2_COMPRESSED, 1 << 70 - bits)
     return offset - offset % SECTOR + more_sectors * SECTOR + 1
 

@@ -59,7 +59,12 @@ def open_eks_bundle(files: Source) -> Bundle | None:
     for origin, place in _COPIES.items():
         _copy(files, origin, tree, place)
     stand_ins = _rebuild(tree, outputs)
-    complete = (*SYSTEMD, *_NOT_ON_EKS, _KUBELET, *(["/etc/cni/net.d"] if files.is_dir("/cni") else ()))
+    complete = (
+        *SYSTEMD,
+        *_NOT_ON_EKS,
+        f"{_KUBELET}/config.json.d",
+        *(["/etc/cni/net.d"] if files.is_dir("/cni") else ()),
+    )
     gaps = {} if outputs.process("kubelet")[0] else {"kubelet.flags": "all the flags of a kubelet that did not run"}
     return Bundle("EKS log bundle", tree, outputs, complete, stand_ins=stand_ins, unjudged=_UNJUDGED, gaps=gaps)
 

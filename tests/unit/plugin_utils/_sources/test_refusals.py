@@ -69,6 +69,7 @@ BAD = {
     "qcow2-cut": (qcow2(), "truncated"),
     "qcow2-encrypted": (qcow2(encrypted=2), "it is encrypted"),
     "qcow2-data-file": (qcow2(features=4), "data is in another file"),
+    "qcow2-subclusters": (qcow2(features=16), "uses extended_l2"),
     "qcow2-huge": (qcow2(size=1 << 60), "limit of 16 TiB"),
     "qcow2-backing": (qcow2(b"../secret"), "backing file '../secret' is not a file beside it"),
     "qcow2-backing-link": (qcow2(b"linked"), "backing file 'linked' is not a file beside it"),
