@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from typing import Any, Callable
 
 from .._apply import backups
-from .._apply.retention import prune
+from .._apply.retention import hand_over, prune
 from .._apply.transaction import Transactions
 from .._core.errors import NodereadyError, Refusal
 from .._fs.change import Change
@@ -92,7 +92,8 @@ class Steps:
 
     def finish(self) -> dict[str, Any]:
         self.file.delete()
-        return {"pruned": prune(self.transactions.backups, self.request["keep"])}
+        pruned = prune(self.transactions.backups, self.request["keep"])
+        return {"pruned": pruned, "sealed": hand_over(self.transactions.backups) if self.request["hand_over"] else {}}
 
     def _backups(self, record: Record, since: str) -> list[backups.Backup]:
         store = self.transactions.backups

@@ -308,7 +308,7 @@ class HostSteps:
                     self._on_node("let_go", host)
             return host
         try:
-            self._on_node("finish", host, keep=max(1, self.arguments["keep_backups"]))
+            self._on_node("finish", host, keep=max(1, self.arguments["keep_backups"]), hand_over=host.hands_over)
         except NodereadyError as error:
             return abandoned(host, error)
         return host if host.problem else replace(host, status=job.UNDONE if self.undoes_run else job.REPAIRED)

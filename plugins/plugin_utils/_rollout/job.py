@@ -82,6 +82,7 @@ class Host:
     remaining: list[dict[str, Any]] = field(default_factory=list)  # findings, each with the reason why it stays
     unknown: list[dict[str, str]] = field(default_factory=list)
     control_plane: bool = False
+    hands_over: bool = False  # its backups' old contents, since it may become an image
     root: str = "/"
     # The run that this host was left in the middle of, or that the saved plan names.
     run: str = ""

@@ -22,6 +22,7 @@ from .._plan.drains import checkpoints_of
 from .._plan.plan import Plan, known
 from .._plan.repair import Repair, Selection, names, selection_of
 from .._secrets.diff import diff_of
+from .._session.held_backups import may_become_an_image
 from .._sources.recording import Recording
 from .catch_up import CURED_BY_RESTART, STALE_CHECKPOINT, Backlog, backlog_of, driver_lags
 from .config_map import config_map_names, repaired_keys
@@ -145,6 +146,7 @@ def host_with(node: Node, job: Job, verdict: Verdict, plan: Plan) -> Host:
         status=PLANNED if has_work else UNCHANGED,
         job=job,
         control_plane=facts["control_plane"] or node.provisioner.runs_control_plane,
+        hands_over=may_become_an_image(node, "remediate"),
         run=record.run if record and not record.undoes_run else "",
         unfinished=record is not None,
         touched=touched,

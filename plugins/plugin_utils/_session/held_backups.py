@@ -22,13 +22,16 @@ KEPT_DAYS = 30
 KEPT_BACKUPS = 10
 
 
-def backup_choices(node: Node, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+def may_become_an_image(node: Node, module: str) -> bool:
     """A module cannot know that it runs in a build, but no image is made of a node that has joined or runs pods."""
     for_an_image = module == "node_prepare" or node.options.purpose == "image"
-    may_become_one = not node.runs_pods and (for_an_image or not known(lambda: node.kubelet.joined))
+    return not node.runs_pods and (for_an_image or not known(lambda: node.kubelet.joined))
+
+
+def backup_choices(node: Node, module: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     place, keep = arguments.get("backup_on") or "auto", arguments.get("keep_backups")
     return {
-        "hand_over": may_become_one if place == "auto" else place == "controller",
+        "hand_over": may_become_an_image(node, module) if place == "auto" else place == "controller",
         "keep": KEPT_BACKUPS if keep is None else max(1, keep),
     }
 

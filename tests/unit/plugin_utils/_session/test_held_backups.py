@@ -111,6 +111,16 @@ def test_the_rollback_playbook_fetches_them_too(tmp_path, monkeypatch):
     assert read_tree(world.root) == before
 
 
+def test_a_rollout_on_an_image_leaves_no_old_contents_either(tmp_path, monkeypatch):
+    hurry(monkeypatch)
+    world = World(tmp_path / "node", driver="systemd", pods=False, joined=False)
+    before = read_tree(write_tree(world.root, WITH_PASSWORD))
+    assert world.run(allow_disruption="drain")["status"] == "repaired"
+    assert not gives_away(world.root / BACKUPS)
+    assert world.run(rollback=True, allow_disruption="drain", restore_errors=True)["status"] == "undone"
+    assert read_tree(world.root) == before
+
+
 def test_a_password_hash_is_restored_and_never_readable_on_the_controller(image, controller):
     write_tree(image, {"/etc/shadow": LAYERS["os"]["/etc/shadow"] + "gone:$6$HASHED:19000::::::\n"})
     write_tree(image, {"/usr/lib/sysusers.d/gone.conf": "u gone -\n"})
