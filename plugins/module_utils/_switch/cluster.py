@@ -153,7 +153,8 @@ class Cluster:
     def drain(self) -> dict[str, Any]:
         node, seconds = self._patiently(self._cordon), self.request["drain_timeout"]
         # Without a kubelet, an evicted pod is never confirmed gone. Its containers are removed on the node.
-        unconfirmed = [] if _not_ready(node) is None else ["--skip-wait-for-delete-timeout=1"]
+        # A kubelet that keeps exiting may still renew its lease, and its Node then stays Ready.
+        unconfirmed = ["--skip-wait-for-delete-timeout=1"] if self.request["down"] or _not_ready(node) else []
         options = ["--ignore-daemonsets", f"--timeout={seconds}s", *unconfirmed, *self.request["drain_options"]]
         output = self._run("drain", *options, "--", self.name, timeout=seconds + 60)
         if output.status:

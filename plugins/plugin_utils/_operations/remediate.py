@@ -211,7 +211,9 @@ class HostSteps:
         self.shown["changed"] = True
         try:
             timeout = self.arguments["drain_timeout"]
-            self._in_cluster("drain", host, mark=host.mark, drain_timeout=timeout, drain_options=options)
+            self._in_cluster(
+                "drain", host, mark=host.mark, down=host.down, drain_timeout=timeout, drain_options=options
+            )
         except NodereadyError as error:
             return untouched(host, error)
         return host

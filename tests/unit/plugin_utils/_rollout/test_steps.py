@@ -95,6 +95,12 @@ def test_a_node_that_is_not_ready_is_drained_without_waiting_for_its_kubelet(wor
     assert "drain unconfirmed" in world.events
 
 
+def test_so_is_one_that_is_still_ready_although_its_kubelet_is_dead(world):
+    world.pids[KUBELET] = 0
+    assert world.run(**MIGRATE)["status"] == "repaired"
+    assert "drain unconfirmed" in world.events
+
+
 def test_a_file_that_changes_during_the_drain_refuses_the_host(world):
     edited = (world.root / CONFIG_TOML[1:]).read_text() + "# mine\n"
     world.on["drain"] = lambda: write_tree(world.root, {CONFIG_TOML: edited})
