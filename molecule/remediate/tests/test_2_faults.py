@@ -16,14 +16,18 @@ def fingerprints(fleet):
     return [fleet.fingerprint(name) for name in fleet.workers]
 
 
-def test_the_run_is_undone_later_and_someone_elses_cordon_stays(lab, fleet):
-    run = re.findall(r"run-[\w-]+", fleet.play("rollback", fails=True))[0]
+def test_the_run_is_undone_later_and_someone_elses_cordon_stays_and_counts(lab, fleet):
+    run = re.findall(r"run-[\w-]+", fleet.play("rollback"))[0]
     fleet.kubectl("cordon worker2")
-    output = fleet.play("rollback", run=run)
+    output = fleet.play("rollback", fails=True, run=run)
     assert "worker2: Someone else cordoned this node" in output
+    assert "worker1: refused: it was left as it is, because worker2 is down or cordoned already" in output
     assert fleet.cordoned() == ["worker2"]
-    assert [pod_layout(lab[name]) for name in fleet.workers] == ["cgroupfs", "cgroupfs"]
+    assert [pod_layout(lab[name]) for name in fleet.workers] == ["systemd", "cgroupfs"]
     fleet.kubectl("uncordon worker2")
+    fleet.wait_for_workload()
+    fleet.play("rollback", run=run)
+    assert pod_layout(lab["worker1"]) == "cgroupfs"
     fleet.wait_for_workload()
 
 
@@ -54,9 +58,8 @@ def test_an_unreachable_host_stops_the_run_before_any_change(lab, fleet):
 
 
 def test_a_sandbox_that_restarts_during_the_watch_is_a_reason_to_roll_back(lab, fleet):
-    worker, environment = lab["worker1"], lab.ansible_environment()
-    command = fleet.command("remediate", health_period=45)
-    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as run:
+    worker = lab["worker1"]
+    with fleet.start("remediate", health_period=45) as run:
         for line in run.stdout:
             if "Watch that the node is Ready" in line:
                 break
