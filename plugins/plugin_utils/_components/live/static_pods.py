@@ -107,6 +107,15 @@ def _words(container: Container) -> str | None:
     return last_words([Line(*each).text for each in container["log"]])
 
 
+def _gave_up_waiting(seen: Observed, pod: StaticPod, last: Container) -> bool:
+    """The kubelet starts them all at once, and each waits only some seconds for the one that it needs."""
+    needed = "etcd" if pod.name == "kube-apiserver" else "kube-apiserver"
+    if not pod.is_control_plane or pod.name == "etcd" or last["finished"] - last["created"] <= SETTLE_SECONDS:
+        return False
+    began = [each["created"] for each in seen.cri["containers"] if each["name"] == needed]
+    return bool(began) and last["finished"] < max(began) + seen.patience(STARTING_SECONDS)
+
+
 def _of_container(seen: Observed, pod: StaticPod, tries: list[Container], edited: float) -> PodState:
     """`tries` has the newest first."""
     age, last = seen.now - tries[0]["created"], next((each for each in tries if each["state"] == "exited"), None)
@@ -116,7 +125,8 @@ def _of_container(seen: Observed, pod: StaticPod, tries: list[Container], edited
     words, lasted = _words(last), last["finished"] - last["created"]
     detail = f"exited with status {last['exit_code']} after {lasted:.0f} s, at its start number {last['attempt'] + 1}"
     failing = PodState(pod, "failing", detail, words, last["log_path"])
-    api_answers, followed_the_api = seen.api.get("step") == "done", _LOST_THE_API_SERVER.search(words or "")
+    api_answers = seen.api.get("step") == "done"
+    followed_the_api = _LOST_THE_API_SERVER.search(words or "") or _gave_up_waiting(seen, pod, last)
     is_a_loop = lasted < STARTING_SECONDS and not followed_the_api
     if runs and (not is_a_loop or age > 1.5 * lasted + SETTLE_SECONDS or (api_answers and age > SETTLE_SECONDS)):
         return PodState(pod, "up", age=age)

@@ -90,3 +90,10 @@ def test_a_manifest_that_only_the_kubelet_finds_fault_with(plane):
     plane.ran("kube-scheduler", 1700)
     plane.logs_error(f'"Could not process manifest file" err="invalid pod" path="{FOLDER}/kube-scheduler.yaml"')
     assert ids(plane.audit()) == ["static_pod.refused"]
+
+
+@pytest.mark.parametrize(("api_age", "state"), [(40, "unknown"), (1700, "failed")])
+def test_a_pod_may_give_up_on_an_api_server_that_is_still_starting(plane, api_age, state):
+    plane.ran("kube-apiserver", api_age)
+    plane.ran("kube-scheduler", 38, lasting=30, said="Error: failed to wait for apiserver being healthy")
+    assert not_proved(plane.audit()) == {"control_plane": state}
