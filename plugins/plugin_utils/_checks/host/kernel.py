@@ -166,7 +166,9 @@ def running_parameters(node: Node) -> Iterator[Finding]:
         return
     sysctls = Sysctls(node.files)
     needed = {FORWARDING: (1, FORWARDING_OFF)}
-    needed |= {key: (1, BRIDGE_FILTER_OFF) for key in BRIDGE_KEYS if (found := sysctls.get(key)) and found.value}
+    # A provisioner may ship the bridge parameters and, needing no bridge, never load their module.
+    bridge_keys = () if "kernel" in node.provisioner.supplies else BRIDGE_KEYS
+    needed |= {key: (1, BRIDGE_FILTER_OFF) for key in bridge_keys if (found := sysctls.get(key)) and found.value}
     needed |= {key: (wanted, KERNEL_DEFAULTS) for key, (wanted, _) in _PROTECTED.items() if _protection(node)}
     # The running kernel of a machine that is to become an image is not the one that its clones get.
     for key, (wanted, rule) in needed.items() if node.options.purpose == "node" else ():

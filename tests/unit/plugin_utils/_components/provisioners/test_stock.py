@@ -5,7 +5,7 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.pro
 
 from tests.support.evidence import CONTAINERD, KUBELET, Worker, not_proved
 from tests.support.modules import audit, repair, run_module
-from tests.support.provisioners import CASES, STOCK, alarms, stock_tree
+from tests.support.provisioners import CASES, STOCK, alarms, assert_alarms, stock_tree
 from tests.support.trees import build_node, read_tree
 
 IMAGES = [name for name, case in STOCK.items() if case["stock"] == "image"]
@@ -116,6 +116,18 @@ def test_a_running_node_is_proved(tmp_path, name):
     result = running(tmp_path, name, *UNITS.get(name, (KUBELET, CONTAINERD))).audit()
     assert alarms(result) == []
     assert not_proved(result) == {}
+
+
+@pytest.mark.parametrize(("forwarding", "wanted"), [("1", None), ("0", "error ...ip_forward is 0 now")])
+def test_a_kernel_without_the_bridge_module_is_as_the_provisioner_left_it(tmp_path, forwarding, wanted):
+    worker = running(tmp_path, "eks-al2023-node", KUBELET, CONTAINERD)
+    sysctls = {"net.ipv4.ip_forward": forwarding, "vm.overcommit_memory": "1", "vm.panic_on_oom": "0"}
+    sysctls |= {"kernel.panic": "10", "kernel.panic_on_oops": "1"}
+    sysctls |= {"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000"}
+    sysctls |= dict.fromkeys(("net.bridge.bridge-nf-call-iptables", "net.bridge.bridge-nf-call-ip6tables"), "")
+    kernel = {"container": False, "swaps": [], "modules": ["overlay"], "sysctls": sysctls}
+    worker.facts["kernel"] = kernel | {"controllers": ["cpuset", "cpu", "memory", "pids"]}
+    assert_alarms(worker.audit(), wanted)
 
 
 def test_a_remedy_names_the_unit_that_carries_the_kubelet(tmp_path):
