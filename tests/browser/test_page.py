@@ -9,6 +9,8 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.text import 
 from tests.browser.sample import CRASH, write_page
 from tests.support import fleet
 from tests.support.modules import audit
+from tests.support.nodes import CONFIG_TOML, containerd_node
+from tests.support.snippets import BY_IGNITION
 
 HOSTILE = (
     '</script><script>window.hit=1</script><!--<script><img src=x onerror="window.hit=1">'
@@ -69,6 +71,14 @@ def test_each_card_shows_its_own_change_and_its_notes(page, tmp_path):
     assert sorted((rules[0], files, len(notes)) for rules, files, notes in shown) == sorted(
         (each["id"], each["files"], len(each["notes"])) for each in changes
     )
+
+
+def test_a_node_that_ignition_set_up_shows_its_snippet(page, tmp_path):
+    result = audit(containerd_node(tmp_path / "node", {CONFIG_TOML: "version = 2\n", **BY_IGNITION}))
+    page.open(write_page({"a": result}, tmp_path))
+    page.open_everything()
+    shown = page.evaluate("[...document.querySelectorAll('.snippet pre')].map((each) => each.textContent)")
+    assert shown == [result["repair"]["snippet"]["text"]] * 2
 
 
 def test_a_change_that_differs_between_hosts_says_so_and_leads_to_each(page, tmp_path):

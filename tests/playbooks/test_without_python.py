@@ -7,6 +7,7 @@ from tests.support.nodes import CONFIG_TOML, containerd_node
 from tests.support.snippets import BY_IGNITION
 from tests.support.trees import read_tree
 
+SAME = ("status", "findings", "unknown", "readiness", "node", "repair")
 WITH_A_SECRET = 'version = 2\n[plugins."io.containerd.grpc.v1.cri".registry.configs.a.auth]\npassword = "CANARY"\n'
 
 
@@ -20,8 +21,10 @@ def test_it_is_audited_like_its_twin_and_is_not_changed(tmp_path):
     printed = run_playbook(tmp_path, tasks, hosts, "-vvv", variables=variables, check=False)
 
     first, second = json.loads((tmp_path / "report.json").read_text())["hosts"]
+    assert [bool(host["repair"].pop("audited_with")) for host in (first, second)] == [False, True]
+    assert "The report has the repair of bare, twin as a Butane snippet." in printed
     assert first["findings"]
-    assert first | {"name": ""} == second | {"name": ""}
+    assert [first[key] for key in SAME] == [second[key] for key in SAME]
     assert "node_repair needs Python on the node" in printed
     assert "CANARY" not in printed
     assert read_tree(root) == before

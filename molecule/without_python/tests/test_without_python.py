@@ -32,7 +32,7 @@ def verdict(result):
         "links": {each["link"]: each["state"] for each in result["readiness"]},
         "unknown": [each["check"] for each in result["unknown"]],
         "node": result["node"],
-        "repair": result["repair"],
+        "diff": result["repair"]["diff"],
     }
 
 

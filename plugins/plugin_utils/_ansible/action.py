@@ -16,7 +16,6 @@ from .._checks.catalog import usual_paths
 from .._input.arguments import require_root, with_trimmed_lists
 from .._report.text import printable
 from .._session.session import Session
-from .._shell.collector import ShellCollector
 from .internals import quiet_connection, run_script, temporary_files
 from .without_python import NEED_NO_PYTHON, found_no_python, refusal
 
@@ -35,13 +34,15 @@ class NodeAction(ActionBase):
         super().run(tmp, task_vars)
         self.task_vars = task_vars or {}
         self._discovered: dict[str, Any] = {}
-        self._through_sh: ShellCollector | None = None
+        self._through_sh: Callable[[dict[str, Any]], dict[str, Any]] | None = None
         self._name = name = type(self).__module__.rpartition(".")[2]
         try:
             arguments = self.completed(self._validated())
             session = Session(self._transport, name, arguments, bool(self._task.check_mode), bool(self._task.diff))
             with temporary_files(self):
-                result = {"changed": False, **self.perform(session)}
+                result: dict[str, Any] = {"changed": False, **self.perform(session)}
+            if self._through_sh and "repair" in result:
+                result["repair"]["audited_with"] = None  # No repair can follow, so the report gives no command.
         except NodereadyError as error:
             result = {"changed": False, "failed": True, "msg": str(error)}
         shown: dict[str, Any] = printable(result)
@@ -68,6 +69,8 @@ class NodeAction(ActionBase):
         if result is None:
             if self._name not in NEED_NO_PYTHON:
                 raise refusal(self._name)
+            from .._shell.collector import ShellCollector  # Every other task would pay for loading it.
+
             self._through_sh = ShellCollector(self._run_script)
             return self._through_sh(request)
         # Passing the interpreter on spares later tasks its discovery.

@@ -78,6 +78,12 @@ def _links(report: Report) -> Iterator[Line]:
         yield "", f"The verdict on {_count(len(disks), 'host')} is a prediction from files, since nothing ran there."
 
 
+def _snippets(report: Report) -> Iterator[Line]:
+    for kind, title in (("butane", "a Butane snippet"), ("machine_config", "a MachineConfig")):
+        if names := [host.name for host in report.hosts if host.fact("repair", "snippet", "format") == kind]:
+            yield "info", wrapped(f"The report has the repair of {_some(names)} as {title}.", 0)
+
+
 def _is_described(host: Host) -> bool:
     return all(host.fact("node", side, "cgroup_driver", "origin") for side in ("runtime", "kubelet"))
 
@@ -85,6 +91,7 @@ def _is_described(host: Host) -> bool:
 def summary_lines(report: Report) -> Iterator[Line]:
     if len(report.hosts) == 1 and _is_described(report.hosts[0]):
         yield from audit_lines(report.hosts[0].name, report.hosts[0].as_dict())
+        yield from _snippets(report)
         return
     causes = [cause for cause in report.causes if cause.severity != "info"]
     for cause in causes[:MAX_CAUSES]:
@@ -96,6 +103,7 @@ def summary_lines(report: Report) -> Iterator[Line]:
         yield "info", wrapped(f"DIFFERS {_some(odd.hosts)}: the {odd.trait} is {odd.value}; {peers}", 0)
     yield from _rest(len(report.outliers), MAX_ROWS, "difference")
     yield from _links(report)
+    yield from _snippets(report)
     present = [status for status in STATUSES if report.counts[status]]
     counts = ", ".join(f"{report.counts[status]} {LABELS[status]}" for status in present)
     yield _TONES.get(present[0], present[0]), f"{_count(len(report.hosts), 'host')}: {counts}"

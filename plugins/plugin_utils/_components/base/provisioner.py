@@ -80,6 +80,7 @@ class Provisioner:
     regenerated: tuple[Regenerated, ...] = ()
     copied_from: ClassVar[Mapping[str, str]] = {}  # a file, and the one that the first boot copies over it
     renews_credentials: ClassVar[bool] = False  # the kubelet's, at every start
+    butane_variant: ClassVar[str] = ""  # Butane's name for it, if it takes a repair as a MachineConfig
     shares_kubelet_config: ClassVar[bool] = False  # it comes from the cluster's kubelet-config ConfigMap
 
     # What its first boot supplies.

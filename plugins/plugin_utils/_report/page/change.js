@@ -38,26 +38,36 @@ function otherChanges(view, group, cause) {
 // As Python's shlex.quote does it.
 const shellWord = (text) => (/^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`);
 
+const copyButton = (element) => button("", "Copy", async (pressed) => {
+  getSelection().selectAllChildren(element);
+  try {
+    await navigator.clipboard.writeText(element.textContent);
+    pressed.textContent = "Copied";
+  } catch {
+    pressed.textContent = "Selected"; // Browsers have no clipboard for pages served over plain HTTP.
+  }
+});
+
+function snippetBlock(host) {
+  const snippet = host.repair?.snippet;
+  if (!snippet?.text) return null;
+  const text = el("pre", snippet.text);
+  const title = snippet.format === "machine_config" ? "As a MachineConfig" : "As a Butane snippet";
+  return titled(title, `all repairs of ${host.name}; an edit on the node would not last`,
+    fold(".well.snippet", code("", snippet.files.join(", ")), () => el("div.command", text, copyButton(text)), snippet.text.split("\n").length <= LONG_DIFF));
+}
+
 function commandBlock(view, group) {
   const hidden = group.hosts.length - group.shown.length;
   const limited = hidden > 0 && group.shown.length <= view.report.max_limit;
   const command = group.command + (limited ? ` --limit ${shellWord(group.shown.map((name) => view.hosts.get(name).pattern).join(","))}` : "");
   // A line may not break inside an option.
   const text = el("pre", command.split(/(?<= )(--?[a-z]+)(?= )/).map((part, at) => (at % 2 ? el("span", part) : part)));
-  async function copy(pressed) {
-    getSelection().selectAllChildren(text);
-    try {
-      await navigator.clipboard.writeText(command);
-      pressed.textContent = "Copied";
-    } catch {
-      pressed.textContent = "Selected"; // Browsers have no clipboard for pages served over plain HTTP.
-    }
-  }
   const hosts = counted((limited ? group.shown : group.hosts).length, "host");
   return titled("Repair command", `for ${hosts}; add --check --diff to review it first`,
     el("div.stack.tight",
       hidden > 0 && !limited && el("p.note", el("b", `It also repairs ${counted(hidden, "host")} that the filters hide. `), "Add --limit to choose fewer."),
-      el("div.well.command", text, button("", "Copy", copy))));
+      el("div.well.command", text, copyButton(text))));
 }
 
 function whyNoCommand(host, change) {
@@ -67,10 +77,13 @@ function whyNoCommand(host, change) {
 }
 
 function repairOf(view, group, cause, host) {
-  if (![group.finding, ...group.symptoms].some((each) => each.repairable)) return null;
+  const findings = [group.finding, ...group.symptoms];
+  // A file that the operator renders has no repair on the node, and yet one in the snippet.
+  if (!findings.some((each) => each.repairable)) return findings.some((each) => host.repair?.snippet?.files?.includes(each.path)) && snippetBlock(host);
   const change = changeOf(host, group.finding);
   return [
     change?.diff && changeBlock("Proposed change", `on ${host.name}`, change, otherChanges(view, group, cause)),
     group.command ? commandBlock(view, group) : el("p.note", prose(whyNoCommand(host, change))),
+    snippetBlock(host),
   ];
 }

@@ -35,7 +35,7 @@ function hostBody(host) {
     hostReadiness(host),
     [...host.findings, ...host.waived].map((each) => findingBlock(each)),
     host.unknown.map((each) => el("p", badge("incomplete", "not checked"), " ", code(".rule", each.check), " ", prose(each.reason))),
-    origins(host), bootOrder(host), changeBlock("All repairs of this host together", "", host.repair));
+    origins(host), bootOrder(host), changeBlock("All repairs of this host together", "", host.repair), snippetBlock(host));
 }
 
 function hostCard(view, host, isOdd) {
