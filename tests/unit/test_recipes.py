@@ -74,5 +74,6 @@ def test_only_its_own_files_name_a_provisioner():
         r"\b(k3s|rke2(?!-canal)|rancher|eks|nodeadm|aks|gke|k0s|microk8s|kops|kubespray)\b", re.IGNORECASE
     )
     code = (path for path in CHECKOUT.glob("plugins/*_utils/**/*.py") if path.parent.name != "provisioners")
-    elsewhere = (path for path in code if path.parents[1].name != "provisioners")
+    # A support bundle's format is its vendor's, and is named after it.
+    elsewhere = (path for path in code if path.parents[1].name != "provisioners" and "_sources" not in path.parts)
     assert [str(path.relative_to(CHECKOUT)) for path in elsewhere if names.search(path.read_text())] == []

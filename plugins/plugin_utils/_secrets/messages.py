@@ -10,6 +10,7 @@ from functools import cached_property
 from ...module_utils._fs.files import to_text
 from ...module_utils._fs.snapshot import Snapshot
 from ...module_utils._secrets.words import HIDDEN
+from .._components.base.provisioner import known_daemons
 from .files import hidden_in_file
 from .values import Why, spaced_passwords, without
 
@@ -17,8 +18,9 @@ from .values import Why, spaced_passwords, without
 SHORTEST = 4
 # How much of the URL before a path must be there too. A path may be a word that stands elsewhere by right.
 _CONTEXT = 8
+_DAEMONS = "|".join(re.escape(unit.rpartition(".")[0]) for known in known_daemons().values() for unit in known.units)
 # The kernel's files, and the hundreds of stock units that a boot is worked out from.
-_NO_SETTINGS = re.compile(r"/(?:proc|sys)/.*|(?:/usr)?/lib/systemd/system/(?!kubelet|containerd|docker|cri|k3s|rke2).*")
+_NO_SETTINGS = re.compile(rf"/(?:proc|sys)/.*|(?:/usr)?/lib/systemd/system/(?!{_DAEMONS}).*")
 
 
 class KnownSecrets:

@@ -6,6 +6,7 @@ import posixpath
 import re
 from typing import Any
 
+from .._components.base.provisioner import known_daemons
 from .call import Call
 from .parts import LATER
 
@@ -30,7 +31,8 @@ _KEYS = re.compile(
 )
 # A filesystem on or above one of these hides what the image has there.
 _LOOKED_AT = """/etc /usr /opt /run /boot /bin /sbin /lib /lib64 /var/run /var/lib/kubelet /var/lib/containerd
-/var/lib/containers /var/lib/docker /var/lib/etcd /var/lib/rancher /var/lib/k0s /var/snap""".split()
+/var/lib/containers /var/lib/docker /var/lib/etcd""".split()
+_LOOKED_AT += [posixpath.dirname(path) for known in known_daemons().values() for path in known.kubeconfigs]
 
 
 def is_harmless(call: Call) -> bool:
