@@ -10,6 +10,7 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.verdicts im
 
 from tests.support.modules import LocalTransport, audit, ids, run_module
 from tests.support.nodes import CONFIG_YAML, KUBELET_CONFIG, containerd_node
+from tests.support.rollout import World
 from tests.support.runtime_nodes import finding
 from tests.support.trees import read_tree
 
@@ -92,3 +93,16 @@ def test_nothing_under_another_root_is_run(tmp_path):
     assert "_verdict" not in transport.calls
     (attempt,) = serve({"root": str(tmp_path), "attempts": [{}]})["attempts"]
     assert (attempt["passed"], bool(attempt["obstacle"])) == (False, True)
+
+
+def test_a_rollout_refuses_the_host_before_it_touches_it(tmp_path, monkeypatch):
+    def call(attempts):
+        texts = (base64.b64decode(each["files"][CONFIG_YAML]) for each in attempts)
+        said = (["maxPods is too high"] * (b"maxPods" in text) for text in texts)
+        return {"attempts": [{"obstacle": "", "passed": not each, "complaints": each} for each in said]}
+
+    monkeypatch.setattr(Session, "verdicts", Verdicts(call))
+    world = World(tmp_path / "node", driver="systemd")
+    host = world.run(settings=[{"kubelet_config": {"settings": {"maxPods": 200}}}], allow_disruption="restart")
+    assert (host["status"], world.events) == ("refused", [])
+    assert "maxPods is too high" in host["problem"]
