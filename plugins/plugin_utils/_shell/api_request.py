@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._core.errors import Undecidable
+from ...module_utils._fs.outline import only_certificates
 from ...module_utils._fs.summary import OUTLINE, PEM
 from ...module_utils._live.api_server import Request
 from ...module_utils._live.kubeconfig import Kubeconfig
@@ -56,11 +57,11 @@ class CurlRequest(Request):
 
     def _trust(self, config: Kubeconfig) -> None:
         self._is_insecure = str(config.values.get("insecure-skip-tls-verify")).lower() == "true"
-        self._authority = "" if self._is_insecure else config.pem("certificate-authority").decode("ascii", "ignore")
+        self._authority = "" if self._is_insecure else _for_curl(config.pem("certificate-authority"))
         self._token_place = self._place(config, "token", "tokenFile")
 
     def _use_key(self, certificate: bytes, config: Kubeconfig) -> None:
-        self._certificate = certificate.decode("ascii", "ignore")
+        self._certificate = _for_curl(certificate)
         self._key_place = self._place(config, "client-key-data", "client-key")
 
     def _curl_options(self, target: str) -> str:
@@ -108,6 +109,12 @@ class CurlRequest(Request):
         else:
             self._reach("answer" if secured and "certificate" not in answer.error else "tls")
         raise _in_pythons_words(os_error(answer.status, answer.error))
+
+
+def _for_curl(pem: bytes) -> str:
+    """Without the first line of a withheld key. What holds no certificate stays, so that curl refuses it."""
+    text = pem.decode("ascii", "ignore")
+    return only_certificates(text) or text
 
 
 def _in_pythons_words(error: OSError) -> OSError:
