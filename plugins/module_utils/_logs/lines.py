@@ -53,8 +53,12 @@ def entries(unit: str, limit: int, run: Run = run) -> list[tuple[float, int, str
 
 def read_entries(unit: str, limit: int, run: Run = run) -> list[tuple[float, int, str]]:
     """Raises Undecidable when the journal does not answer in time."""
+    return entries_in(run(*journal_command(unit, limit), timeout=JOURNAL_SECONDS).stdout)
+
+
+def journal_command(unit: str, limit: int) -> tuple[str, ...]:
     which = ("--boot", f"--unit={unit}", f"--lines={limit}", "--reverse", "--all")
-    return entries_in(run("journalctl", *which, "--output=short-unix", "--quiet", timeout=JOURNAL_SECONDS).stdout)
+    return ("journalctl", *which, "--output=short-unix", "--quiet")
 
 
 def entries_in(text: str) -> list[tuple[float, int, str]]:

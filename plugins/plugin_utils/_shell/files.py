@@ -51,10 +51,7 @@ class ShellFiles(Source):
 
     def _shown(self, units: Sequence[str]) -> Output | None:
         """The script showed every daemon's unit at once, before we knew which of them the node has."""
-        answer = self._answers.told[("show",)]
-        text = answer.body.decode("utf-8", "replace")
-        if answer.status:
-            return Output(answer.status, "", text)
+        text = self._answers.told[("show",)].body.decode("utf-8", "replace")
         blocks = {line: block for block in text.strip("\n").split("\n\n") for line in block.split("\n")}
         found = [blocks.get(f"Id={unit}", "") for unit in units]
         return Output(0, "\n\n".join(found), "") if all(found) else None
@@ -82,6 +79,8 @@ class ShellFiles(Source):
         if real == "/":
             return self._answers.root
         if self._is_the_kernels(real):
+            if (read := self._answers.told.get(("kernel", real))) and not read.status:
+                return Entry("file")
             answer = self._answers.to("kind", real)
             return Entry(answer.body.decode().strip()) if answer and answer.body else None
         if not self._is_known(real):

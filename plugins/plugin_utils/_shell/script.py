@@ -21,6 +21,7 @@ from ...module_utils._host.daemons import HELPERS, Known
 from ...module_utils._ignition.image import BINARIES as IGNITION_BINARIES
 from ...module_utils._kubeadm import logs, record
 from ...module_utils._live.evidence import ANSWER_SECONDS, DOCKERSHIM, SETTLE_SECONDS
+from ...module_utils._logs.lines import JOURNAL_SECONDS, journal_command
 from ...module_utils._systemd.launch import BINARY_FOLDERS
 from ...module_utils._systemd.units import SEARCH_PATH
 from .._boot.shell_files import render
@@ -38,11 +39,18 @@ _READ = (
 )
 _STAT = (
     *(first_boot.KEPT, "/ostree/deploy", "/usr/share/flatcar/etc", "/usr/lib/os-release"),
-    *(DOCKERSHIM, logs.CLOUD_INIT_OUTPUT, record.LOG_PATH, "/var/log/pods/kube-system_*/*/[.]"),
+    *(DOCKERSHIM, "/var/log/pods/kube-system_*/*/[.]"),
     *(f"{folder}/[.]" for folder in (*RPM_FOLDERS, "/usr/lib*/systemd", "/var/lib/nodeready/backups")),
 )
 _PACKAGES = ("systemd", "cloud-init", "ignition")
-_OF_THE_KERNEL = ("net/unix", "net/fib_trie", "net/if_inet6", "mounts", "sys/kernel/hostname")
+_OF_THE_KERNEL = (
+    "net/unix",
+    "net/fib_trie",
+    "net/if_inet6",
+    "mounts",
+    "sys/kernel/hostname",
+    "sys/kernel/random/boot_id",
+)
 # Values that the request to the API server needs, beside those of an outline.
 _OF_A_KUBECONFIG = ("proxy-url", "tls-server-name")
 
@@ -71,6 +79,9 @@ def first_calls(request: Mapping[str, Any]) -> Iterator[Call]:
     if request["options"].get("has_user_data"):
         yield from (("matching", "want_stamps", pattern) for pattern in IGNITION_BINARIES)
     yield ("want_rpms", RPM_FORMAT, *packages)
+    # What the diagnosis of a failed bootstrap starts from.
+    yield ("want_tail", record.LOG_PATH)
+    yield ("unless_there", record.KUBELET_CONF, "want_tail", logs.CLOUD_INIT_OUTPUT)
     yield from (("if_booted", *call) for call in _of_a_running_node(daemons, request["options"].get("evidence")))
 
 
@@ -81,6 +92,8 @@ def _of_a_running_node(daemons: list[Known], evidence: bool) -> Iterator[Call]:
     yield ("want_services", ",".join(("Id", *live.PROPERTIES)), *units)
     yield ("answer", "run", "10", "systemctl", "show-environment")
     yield from (("answer", "kernel", f"/proc/{name}") for name in _OF_THE_KERNEL)
+    of_kubeadm = journal_command("kubeadm.service", 600)
+    yield ("unless_there", record.KUBELET_CONF, "answer", "run", str(JOURNAL_SECONDS), *of_kubeadm)
     for known in (known for known in daemons if known.socket):
         yield from (("if_running", unit, f"want_{known.protocol}", known.socket) for unit in known.units)
 

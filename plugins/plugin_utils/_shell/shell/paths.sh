@@ -46,6 +46,9 @@ resolve() {
     [ -e "./$real" ]
 }
 
+# unless_there PATH ACTION...
+unless_there() { resolve "$1" || { shift && "$@"; }; }
+
 # matching ACTION PATTERN: runs ACTION for each path that Go's filepath.Glob would give.
 matching() {
     case $2 in

@@ -72,7 +72,7 @@ want_services() {
     begin show
     shown=$(systemctl_show "--property=$properties" -- "$@" 2>&1)
     set -- "$?"
-    printf '%s\n' "$shown"
+    printf '%s\n' "$shown" | awk "$log_awk"
     end "$1"
     answer clock
     running=$(printf '%s\n\n' "$shown" | awk -F = '$1 == "Id" { id = $2 } $1 == "MainPID" { pid = $2 }
