@@ -1,5 +1,5 @@
 # BENCH="scale gate" chooses benchmarks. Run them on an otherwise idle machine.
-BENCH ?= round_trips joined without_python scale gate ignition fleet sources
+BENCH ?= round_trips playbook joined without_python scale gate ignition fleet sources
 
 bench: lab-setup
 	for name in $(BENCH); do $(RUN) bench/$$name.py || exit; done

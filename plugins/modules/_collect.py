@@ -16,11 +16,18 @@ EXAMPLES = r"""
 # Not for playbooks.
 """
 
-from ..module_utils._collect.collector import collect
+import gc
+
 from ..module_utils._core.node_half import serve_request
+from ..module_utils._core.zip_import import compile_each_file_once
 
 
 def main() -> None:
+    # The process is short, and most of what it makes lives to its end.
+    gc.set_threshold(100_000)
+    compile_each_file_once()
+    from ..module_utils._collect.collector import collect
+
     serve_request(collect)
 
 

@@ -11,7 +11,6 @@ from .._fs.files import Files
 from .._fs.source import Source
 from .._host.resolv_conf import HOST_FILE, MANAGER_UPSTREAM, RESOLVED_UPSTREAM, address_in
 from .leases import Lease, find_leases
-from .lookup import look_up
 
 MAX_SERVERS = 16
 CLOUD_INIT_HEADER = re.compile(r"^#.*(?:by cloud-init|provided by the datasource)", re.MULTILINE)
@@ -116,6 +115,8 @@ def ask_nameservers(disk: Source, also: Iterable[str], options: dict[str, Any]) 
     written = {address_in(words[1]): words[1] for words in lines if len(words) > 1 and words[0] == "nameserver"}
     servers = [word for address, word in written.items() if address][:MAX_SERVERS]
     names = [name for name in options["resolve_names"] if name not in hosts]
+    from .lookup import look_up  # Few audits ask for it, and the node would compile it for each.
+
     return {str(address_in(word)): found for word, found in look_up(servers, names, options["dns_timeout"]).items()}
 
 

@@ -9,8 +9,6 @@ from typing import Any, Mapping, TypedDict
 from .._core.errors import NodereadyError, Unreadable
 from .._fs.files import MAX_FILE_BYTES, Files, to_text
 from .._fs.source import Source, reading
-from .._ignition.image import from_root
-from .._secrets.user_data import Scrubber
 from .._systemd.graph import BootGraph
 from .._systemd.names import is_unit_name
 from .._systemd.presets import install_links
@@ -63,7 +61,11 @@ def cloud_init_settings(disk: Source, units: Units) -> dict[str, Stated]:
 
 
 def ignition_of(disk: Source, options: Mapping[str, Any]) -> dict[str, Any] | None:
-    image = from_root(disk) if options.get("has_user_data") else None
+    if not options.get("has_user_data"):
+        return None
+    from .._ignition.image import from_root  # Few audits need it, and the node would compile it for each.
+
+    image = from_root(disk)
     return image.to_wire() if image else None
 
 
@@ -78,6 +80,8 @@ def kept_user_data(disk: Source, files: Files, units: Units, options: Mapping[st
         return None
     if not disk.is_here:
         raise Unreadable(KEPT, "it may hold keys, and only Python on the node can take them out")
+    from .._secrets.user_data import Scrubber  # A node that has joined has no use for it.
+
     scrubber = Scrubber(KEPT)
     data = scrubber.scrub(disk.read_bytes(KEPT) or b"")
     # The second file has what an include stood for. Cluster API on AWS keeps the real user data behind one.
