@@ -32,6 +32,7 @@ from ..kubelet.embedded import EmbeddedKubelet, implied_file
 from ..kubelet.model import ConfigFile
 
 _DATA, _MAIN, _DROP_INS = "/var/lib/k0s", "/etc/k0s/containerd.toml", "/etc/k0s/containerd.d/*.toml"
+_OWN_DROP_IN = _DROP_INS.replace("*", "90-nodeready")
 _MANAGED = "# k0s_managed=true"
 _CRI = "io.containerd.grpc.v1.cri"
 # embedded-bins/Makefile.variables. From this release containerd itself merges the drop-ins.
@@ -162,7 +163,14 @@ class K0sContainerd(EmbeddedContainerd):
 
     def edit(self, files: Snapshot, change: Edit) -> None:
         trial = files.copy()
-        super().edit(trial, change)
+        try:
+            super().edit(trial, change)
+        except Refusal:
+            if not _is_managed(files) or files.exists(_OWN_DROP_IN):
+                raise
+            trial = files.copy()
+            trial.write(_OWN_DROP_IN, f"version = {3 if _Command(self.machine).has_containerd_2 else 2}\n")
+            super().edit(trial, change)
         if self.machine.booted and _is_managed(files) and trial.differences() != files.differences():
             raise Refusal(
                 f"k0s restarts containerd as soon as one of {_DROP_INS} changes; make the change there by hand"

@@ -47,6 +47,17 @@ def test_k0s_merges_its_drop_ins_key_by_key(tmp_path):
     assert result["node"]["runtime"]["sandbox_image"]["value"] == "registry.example/pause:3.10"
 
 
+@pytest.mark.parametrize("release", ["1.33.4", "1.36.1"])
+def test_a_setting_for_the_containerd_of_k0s_goes_to_a_drop_in(tmp_path, release):
+    before = read_tree(stock_tree(tmp_path, "k0s-worker", {"/usr/local/bin/k0s": {"program": f"\0v{release}+k0s.0\0"}}))
+    settings = {"cri": {"sandbox_image": "registry.example/pause:3.10"}}
+    run_module("containerd_config", tmp_path, settings=settings)
+    changed = [path for path, text in read_tree(tmp_path).items() if before.get(path) != text]
+    assert changed == ["/etc/k0s/containerd.d/90-nodeready.toml"]
+    assert audit(tmp_path)["node"]["runtime"]["sandbox_image"]["value"] == "registry.example/pause:3.10"
+    assert not run_module("containerd_config", tmp_path, settings=settings)["changed"]
+
+
 @pytest.mark.parametrize(("text", "wanted"), MICROK8S.values(), ids=list(MICROK8S))
 def test_microk8s(tmp_path, text, wanted):
     assert_alarms(audit(stock_tree(tmp_path, "microk8s-node", {f"{ARGS}/kubelet": text})), wanted)
