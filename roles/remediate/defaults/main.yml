@@ -12,8 +12,6 @@ nodeready_skip: []
 nodeready_allow_disruption: none
 nodeready_save_plan: nodeready-plan.json
 nodeready_plan: ""
-nodeready_from_report: ""
-nodeready_cause: ""
 nodeready_run: ""
 nodeready_rollback: false
 nodeready_restore_errors: false

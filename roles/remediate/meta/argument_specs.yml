@@ -71,11 +71,9 @@ argument_specs:
       nodeready_from_report:
         description: The report.json of an audit. It gives each host's root, versions and waivers as they were audited.
         type: str
-        default: ""
       nodeready_cause:
         description: The cause in that report to repair, on its hosts alone. Copy it from the report's repair command.
         type: str
-        default: ""
       nodeready_run:
         description: The run's label, by default made from the time. For a rollback, the run to undo.
         type: str

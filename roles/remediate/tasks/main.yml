@@ -17,8 +17,8 @@
     nodeready.k8s._remediate:
       name: "{{ inventory_hostname }}"
       root: "{{ nodeready_root }}"
-      from_report: "{{ nodeready_from_report }}"
-      cause: "{{ nodeready_cause }}"
+      from_report: "{{ nodeready_from_report | default('') }}"
+      cause: "{{ nodeready_cause | default('') }}"
       rollback: "{{ nodeready_rollback }}"
       ask_api_server: "{{ nodeready_ask_api_server }}"
       kubectl: "{{ nodeready_kubectl }}"
