@@ -109,7 +109,7 @@ def test_the_workload_answered_through_all_of_it(fleet):
 
 
 def test_an_image_baked_with_the_list_joins_and_passes_the_audit_with_it(lab, fleet, audit, first_boot, tmp_path):
-    lab.start(NodeSpec("image", containerd="2.1", kubernetes="1.34").for_pods())
+    lab.start(NodeSpec("image", containerd="2.1", kubernetes="1.34"))
     (tmp_path / "site.json").write_text(json.dumps(SITE))
 
     def differences(name, **options):
