@@ -41,6 +41,8 @@ options:
         a Jinja header, a script, a multipart message or an Ignition config, also in base64 or base64 and gzip.
       - Nothing in it is run or rendered, and commands that are not understood are listed in RV(unknown).
       - It stays on the controller. The node learns only the paths that it names.
+      - Without it, a node that has not joined or never finished its boot is explained from the user data that
+        cloud-init kept.
     type: raw
   user_data_file:
     description:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from ...module_utils._core.errors import Unreadable
 from ...module_utils._fs.files import to_text
 from ...module_utils._fs.snapshot import Snapshot
 from ...module_utils._secrets.words import HIDDEN
@@ -33,7 +34,10 @@ class KnownSecrets:
         for path in self._files.files_read():
             if _NO_SETTINGS.fullmatch(path):
                 continue
-            text = to_text(self._files.content(path))
+            try:
+                text = to_text(self._files.content(path))
+            except Unreadable:  # User data replaces it with text that only the boot knows, so no message quotes it.
+                continue
             for start, end, why in hidden_in_file(path, text):
                 secret = text[start:end]
                 if why is Why.UNCLEAR:
