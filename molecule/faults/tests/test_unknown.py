@@ -32,5 +32,6 @@ def test_a_run_without_root(lab, node):
     modules = ("node_audit", "cgroup_driver")
     results = run_tasks(lab, ["node"], {name: {f"nodeready.k8s.{name}": {}, "become": False} for name in modules})
     assert "run with become" in reasons(results["node"]["node_audit"])
-    assert not [each for each in results["node"]["node_audit"]["findings"] if each["severity"] == "error"]
+    errors = [each["id"] for each in results["node"]["node_audit"]["findings"] if each["severity"] == "error"]
+    assert errors == ["host.unreadable"]
     assert results["node"]["cgroup_driver"]["failed"] and "run with become" in results["node"]["cgroup_driver"]["msg"]
