@@ -19,8 +19,9 @@ CUT_OFF = "runs, but cannot use the API server"
 # kubeadm's startup probes allow four minutes; a pod that has no container after two will not get one.
 _FIRST_CONTAINER_SECONDS = 120
 _RESTART_SECONDS, _LONGEST_BACK_OFF = 20, 320
-# client-go tries a watch again within a minute. A webhook is called with Post, and is not this pod's fault.
-_LONGEST_RETRY = 70
+# With its many watches or its lease, a pod that is cut off logs an error every few seconds.
+_LASTING_SECONDS = 20
+# A webhook is called with Post, and is not this pod's fault.
 _CANNOT_USE_THE_API = re.compile(
     r"(?:Failed to watch|failed to list|retrieving (?:resource|lease) lock)"
     r'.*(?:Get \\?"https://[^"]*": (?:dial tcp|tls:|x509)|(?:: |")Unauthorized)'
@@ -50,7 +51,7 @@ def _cut_off(seen: Observed, state: PodState, api_age: float) -> PodState | None
     """A running pod that cannot use the API server, though that has been up for a while and answers us."""
     if state.kind != "up" or seen.api.get("status") != 200:
         return None
-    since = seen.now - min(_LONGEST_RETRY, api_age - seen.patience(STARTING_SECONDS))
+    since = seen.now - min(_LASTING_SECONDS, api_age - seen.patience(STARTING_SECONDS))
     for each in seen.cri["containers"]:
         lines = (
             [Line(*line) for line in each["log"]]
