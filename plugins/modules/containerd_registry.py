@@ -7,7 +7,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: containerd_registry
 short_description: Set one registry's mirrors, certificates and credentials for containerd
-version_added: 0.1.0
+version_added: 0.2.0
 description:
   - Edits the registry's C(hosts.toml), and keeps its comments and every key that you do not name.
   - Sets C(config_path) so that containerd reads the file. The older C(mirrors) and C(tls) settings of every registry

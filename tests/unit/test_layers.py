@@ -1,6 +1,7 @@
 """Imports point one way along the pipeline, and what runs on a node needs nothing but the standard library."""
 
 import ast
+import re
 import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -33,3 +34,12 @@ def test_node_code_imports_only_itself_and_the_standard_library():
     paths = [*PLUGINS.glob("module_utils/**/*.py"), *PLUGINS.glob("modules/*.py")]
     roots = {name[0] for path in paths for name in imports_of(path)}
     assert roots - sys.stdlib_module_names == {"ansible", "module_utils"}
+
+
+def test_the_manual_has_a_place_for_every_folder():
+    manual = (PLUGINS.parent / "docs/architecture.md").read_text()
+    for parent in ("", "module_utils", "plugin_utils", "plugin_utils/_components"):
+        table = manual.partition(f"| Folder of `{(PLUGINS / parent).name}/`")[2].partition("\n\n")[0]
+        listed = set(re.findall(r"`(\w+)/`", table))
+        folders = {path.parent.name for path in (PLUGINS / parent).glob("*/*.py")}
+        assert listed == folders - {"module_utils", "plugin_utils"}
