@@ -109,6 +109,8 @@ def plan_host(
     host = replace(host, config_maps=config_map_names(node) if host.kubelet_keys else [])
     # Where the cluster can be asked, the ConfigMap itself is compared.
     notes = [note for note in plan.notes if not (host.node and "ConfigMap" in note)]
+    # Nor need the user remove what the switch removes.
+    notes = [note for note in notes if not any(path in note for path in job.cycle.checkpoints)]
     return Planned(
         host, diff_of(plan.files), notes, [change.to_wire() for change in changes], plan.changes_driver, plan
     )

@@ -60,6 +60,7 @@ def test_the_cpu_manager_gets_a_drain_and_loses_its_checkpoint_in_both_direction
         write_tree(world.root, {CHECKPOINT: f'{{"policyName":"{policy}"}}'})
         assert world.run(**options, allow_disruption="drain")["problem"] == ""
         assert (world.events, (world.root / CHECKPOINT[1:]).exists()) == (cycle, False)
+    assert not [note for note in world.notes if CHECKPOINT in note]
 
 
 def test_the_way_back_removes_the_checkpoint_that_the_new_policy_wrote(tmp_path):
