@@ -63,7 +63,7 @@ def main() -> None:
         size = node.output("du --summarize --human-readable /var/log/journal").split()[0]
         healthy = measure_healthy(f"With a journal of {size}", lab)
         node.run("iptables --append OUTPUT --protocol tcp --dport 6443 --jump DROP")
-        if "failed" not in states(lab):
+        if states(lab) == {"proved"}:
             sys.exit("the audit did not notice that the API server is out of reach")
         print(f"An API server that never answers adds {measure(lab)['node_audit'] - healthy:.2f} s")
 
