@@ -99,10 +99,10 @@ def test_containerd_reaches_the_validation_of_its_cri(call, tmp_path):
 
 
 def test_dockerd_validates_its_file(node, call, tmp_path):
-    node.run("ln -s /opt/lab/docker-28/bin/dockerd /usr/bin/dockerd; cp /usr/bin/true /usr/bin/docker-proxy")
+    node.run("ln -s /opt/lab/docker-28/bin/dockerd /usr/sbin/dockerd; cp /usr/bin/true /usr/bin/docker-proxy")
     trees = [{DAEMON_JSON: json.dumps(each)} for each in ({"debug": True}, {"debgu": True})]
     said = answers(call, nodes.docker_node(tmp_path, docker="28.0.0"), lambda each: each.runtime, trees)
-    node.run("rm /usr/bin/dockerd /usr/bin/docker-proxy")
+    node.run("rm /usr/sbin/dockerd /usr/bin/docker-proxy")
     assert [answer.state for answer in said] == ["accepted", "refused"], said
 
 

@@ -64,7 +64,7 @@ def attempt(request: Request) -> Attempt:
     if not after and not ended:
         obstacle = f"it gave no answer in {DEADLINE} s"
     elif not after and os.WEXITSTATUS(status) == sandbox.CANNOT_ENTER:
-        obstacle = "this node allows no sandbox: " + mask_log_line(log.strip().rpartition("\n")[2])
+        obstacle = "it could not be started in a sandbox: " + mask_log_line(log.strip().rpartition("\n")[2])
     return Attempt(obstacle=obstacle, passed=bool(after) or (ended and status == 0), complaints=complaints)
 
 
