@@ -11,7 +11,7 @@ INTRODUCTION = """\
 
 <!-- Written by `make docs` from the rules in the code. -->
 
-An id is `family.what_is_wrong`. The severity shown is the usual one; a finding may be graver or milder on a given node.
+An id is `family.what_is_wrong`. The table shows its usual severity, which may be higher or lower on a given node.
 
 | Severity | Meaning |
 |---|---|
@@ -20,6 +20,9 @@ An id is `family.what_is_wrong`. The severity shown is the usual one; a finding 
 | `info` | Advice. |
 
 Disruption is what the remedy needs to take effect safely: `none`, `restart`, `drain` or `reboot`.
+
+The remedies here name modules and their options. When you run one of our playbooks or roles, they name the playbook and
+the variable instead, such as `-e nodeready_only=ID` for `only: [ID]`.
 """
 
 

@@ -70,7 +70,7 @@ def _roll_back(transactions: Transactions, options: dict[str, Any]) -> dict[str,
             and runs_pods()
         ):
             raise Refusal(
-                "this would change the cgroup driver under running pods; drain, then set allow_disruption: drain"
+                "this would change the cgroup driver while pods run; drain the node, then set `allow_disruption: drain`"
             )
         differences = differences_of(_preview(transactions, interrupted + chosen)) if options["diff_mode"] else []
         if check_mode and not interrupted:

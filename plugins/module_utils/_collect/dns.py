@@ -104,7 +104,7 @@ def ask_nameservers(disk: Source, also: Iterable[str], options: dict[str, Any]) 
     if not options.get("resolve_names"):
         return None
     if not disk.is_live:
-        raise Undecidable("names are looked up on a running node only, not on a `root`")
+        raise Undecidable("names are looked up on a running node only, not on a disk")
     if not disk.is_here:
         raise Undecidable("looking names up needs Python on the node")
     hosts = {word.lower() for line in _lines(disk, "/etc/hosts") for word in line.partition("#")[0].split()[1:]}

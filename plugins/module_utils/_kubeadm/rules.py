@@ -40,7 +40,7 @@ PREFLIGHT_FAILED = _error(
 DRIVER_MISMATCH = _error(
     "driver_mismatch",
     "The kubelet and the runtime use different cgroup drivers.",
-    "Give the runtime the cgroupDriver of the cluster's KubeletConfiguration (see cgroup_driver), reset and rerun.",
+    "Give the runtime the cgroupDriver of the cluster's KubeletConfiguration. Then run kubeadm reset, and try again.",
 )
 CLOCK_SKEW = _error(
     "clock_skew",
@@ -60,7 +60,7 @@ KUBELET_FAILING = _error(
 CONTROL_PLANE_CRASHING = _error(
     "control_plane_crashing",
     "A control-plane pod keeps exiting.",
-    "Correct what its error names, often a value in extraArgs; then reset and run again.",
+    "Correct what its error names, often a value in extraArgs; then run kubeadm reset, and try again.",
 )
 TOKEN_INVALID = _error(
     "token_invalid",
@@ -108,12 +108,12 @@ ETCD_JOIN_OVERDUE = _error(
     "Let it finish, then check etcdctl member list. Remove a member that never started before you reset this node.",
 )
 TIMED_OUT = _error(
-    "timed_out", "kubeadm did not finish in time, for no cause that is known.", "Read its log, or allow more time."
+    "timed_out", "kubeadm did not finish in time, and the cause is not known.", "Read its log, or allow more time."
 )
 INTERRUPTED = _error(
     "interrupted", "kubeadm was ended from outside, as by a reboot.", "Read its log; then reset and run again."
 )
-FAILED = _error("failed", "kubeadm failed, for no cause that is known.", "Read its last lines and its log.")
+FAILED = _error("failed", "kubeadm failed, and the cause is not known.", "Read its last lines and its log.")
 
 CAUSES = {rule.id: rule for rule in list(globals().values()) if isinstance(rule, Rule)}
 VAGUE = (TIMED_OUT.id, INTERRUPTED.id, FAILED.id)

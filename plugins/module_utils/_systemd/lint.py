@@ -24,8 +24,8 @@ IGNORED_LINE = Rule(
 WRONG_SECTION = Rule(
     "unit.wrong_section",
     "warning",
-    "A directive stands in a section where systemd ignores it.",
-    "Move it to the section named, for example with the `systemd_dropin` module, which checks the result for cycles.",
+    "A directive is in a section where systemd ignores it.",
+    "Move it to the section named. If you do that with `systemd_dropin`, the result is checked for cycles.",
 )
 MISSPELT_KEY = Rule(
     "unit.misspelt_key",

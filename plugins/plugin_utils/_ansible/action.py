@@ -16,6 +16,7 @@ from .._checks.catalog import usual_paths
 from .._input.arguments import require_root, with_trimmed_lists
 from .._report.text import printable
 from .._session.session import Session
+from .audience import for_role
 from .internals import quiet_connection, run_script, temporary_files
 from .without_python import NEED_NO_PYTHON, found_no_python, refusal
 
@@ -45,7 +46,7 @@ class NodeAction(ActionBase):
                 result["repair"]["audited_with"] = None  # No repair can follow, so the report gives no command.
         except NodereadyError as error:
             result = {"changed": False, "failed": True, "msg": str(error)}
-        shown: dict[str, Any] = printable(result)
+        shown: dict[str, Any] = for_role(printable(result), str(self.task_vars.get("ansible_role_name", "")))
         for note in shown.get("notes", ()):
             Display().warning(f"{self.task_vars.get('inventory_hostname')}: {note}")
         return shown | ({"ansible_facts": self._discovered} if self._discovered else {})

@@ -13,7 +13,7 @@ ORPHAN_GROUP = Rule(
     "accounts.orphan_group",
     "warning",
     "A group that systemd-sysusers must create is in /etc/gshadow already, so it fails and creates no account at all.",
-    "Remove the line from /etc/gshadow with `node_repair` or `vigr -s`, then run `systemd-sysusers`.",
+    "Remove the line from /etc/gshadow with `vigr -s` or with `node_repair`. Then run `systemd-sysusers`.",
 )
 ORPHAN_USER = Rule(
     "accounts.orphan_user",

@@ -28,20 +28,20 @@ CYCLE = Rule(
     "boot.ordering_cycle",
     "error",
     "Units of the boot wait for each other. systemd breaks the cycle by not starting one of them; which one varies.",
-    "Remove one of the orderings named. To make kubeadm wait for the runtime, use `boot_order` instead.",
+    "Remove one of the orderings named. To make kubeadm wait for the runtime, use `boot_order`.",
     "reboot",
 )
 STARTED_BEFORE_READY = Rule(
     "boot.started_before_ready",
     "warning",
     "The first boot can run kubeadm before the runtime answers. On a node that has joined this is only advice.",
-    "Install the readiness gate with `boot_order` or `node_repair`.",
+    "Install the boot gate with `node_repair`.",
 )
 NO_OOM_PROTECTION = Rule(
     "boot.no_oom_protection",
     "warning",
     "Under memory pressure the kernel may kill the runtime before the pods that caused it.",
-    "Set `OOMScoreAdjust=-999` with `boot_order` or `node_repair`.",
+    "Set `OOMScoreAdjust=-999` in the runtime's unit with `node_repair`.",
     "restart",
 )
 NOT_ENABLED = Rule(

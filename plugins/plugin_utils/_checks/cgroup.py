@@ -16,22 +16,24 @@ DRIVER_MISMATCH = Rule(
     "error",
     "The runtime and the kubelet end up with different cgroup drivers. With dockershim the kubelet refuses to start; "
     "with other runtimes pods fail or keep restarting.",
-    "Put both on systemd with `node_repair` or `cgroup_driver`. Drain the node first if it runs pods.",
+    "Put both on systemd with `node_repair`. Drain the node first if it runs pods.",
     "drain",
 )
 HANDLER_MISMATCH = Rule(
     "cgroup.handler_mismatch",
     "warning",
-    "A handler beside the default one has another driver than the kubelet, so pods of its RuntimeClass fail.",
-    "Give every runc-based handler the same driver, with `node_repair` or `cgroup_driver`.",
+    "A handler other than the default one has a different driver from the kubelet, so pods of its RuntimeClass fail.",
+    "Give every runc-based handler the same driver with `node_repair`.",
     "drain",
 )
 CGROUPFS_UNDER_SYSTEMD = Rule(
     "cgroup.cgroupfs_under_systemd",
     "info",
-    "Both sides use cgroupfs on a systemd host, so two managers share one tree, which can be unstable under load. "
-    "It is a warning when the kubelet's own files ask for systemd and the runtime's answer overrides them.",
-    "Move both to systemd with `cgroup_driver`, after draining the node.",
+    "Both sides use cgroupfs on a systemd host, so both they and systemd manage the same cgroups. That can be "
+    "unstable under load. It is a warning when the kubelet's own files ask for systemd and the runtime's answer "
+    "overrides them.",
+    "To move both to systemd, run `node_repair` with `only: [cgroup.cgroupfs_under_systemd]`. The node must be "
+    "drained for that.",
     "drain",
 )
 # Faults that decide a driver by the way.

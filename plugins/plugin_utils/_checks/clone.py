@@ -17,8 +17,8 @@ FAMILY = "boot"
 DATASOURCE_PINNED = Rule(
     "boot.datasource_pinned",
     "warning",
-    "An installer left cloud-init tied to its own source of user data, so a clone never asks its platform. "
-    "It is only advice until the build's clean-up has emptied the machine id.",
+    "An installer left cloud-init tied to its own source of user data, so a clone never asks its platform. On a build "
+    "machine that has not been cleaned up yet, it is only advice.",
     "Take `ds=...` out of /etc/default/grub and run `update-grub`, or delete the installer's file under "
     "/etc/cloud/cloud.cfg.d. If clones do use NoCloud, say so with `datasource_list: [NoCloud, None]`.",
 )
@@ -26,8 +26,8 @@ LEFTOVER_INSTANCE = Rule(
     "boot.leftover_instance",
     "warning",
     "The image holds the builder's cloud-init state and user data. A clone that gets the same instance id, or any "
-    "clone with `manual_cache_clean`, takes itself for the builder and skips its own user data. "
-    "It is only advice until the build's clean-up has emptied the machine id.",
+    "clone with `manual_cache_clean`, assumes that it is the build machine, and skips its own user data. On a build "
+    "machine that has not been cleaned up yet, it is only advice.",
     "Run `cloud-init clean --logs` as the build's last step.",
 )
 _INSTANCES = f"{INSTANCE}s"

@@ -16,7 +16,7 @@ from .._baseline.meaning import same_as_in_format_1, same_meaning
 from .._baseline.model import DEFAULT, Baseline, BootUnit, Program, Value
 from .._baseline.values import squeezed
 
-_ACCEPT = "If it is intended, record the baseline again or waive it."
+_ACCEPT = "If it is intended, record the baseline again (`-e nodeready_baseline=record` in a build) or waive it."
 DRIVER = Rule(
     "drift.cgroup_driver",
     "error",
@@ -40,13 +40,13 @@ CONFIG_FILES = Rule(
 BOOT = Rule(
     "drift.boot_order",
     "warning",
-    "A unit left the boot or no longer waits for another. A unit that joined it or waits for more is only advice.",
+    "A unit no longer starts at boot, or no longer waits for another. A new unit or a new ordering is only advice.",
     _ACCEPT,
 )
 VERSION = Rule(
     "drift.version",
     "warning",
-    "A program came, went, or has another release. A new patch release is only advice.",
+    "A program was added or removed, or has another release. A new patch release is only advice.",
     _ACCEPT,
 )
 SETTING = Rule(

@@ -19,8 +19,8 @@ from .runner import Verdict, in_order
 REFUSED = Rule(
     "versions.refused_by_program",
     "error",
-    "The kubelet or the runtime is of a release that our tables do not fully cover, so it was asked itself. It refuses "
-    "its configuration, and will not work after its next restart.",
+    "The kubelet or the runtime is of a release that our tables do not fully cover, so the audit asked the program "
+    "itself. It refuses its configuration, and will not work after its next restart.",
     "Correct the setting that the program names.",
     "restart",
 )

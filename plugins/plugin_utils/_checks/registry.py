@@ -32,7 +32,7 @@ UNREAD_HOSTS = Rule(
     "warning",
     "Registry settings have no effect: `config_path` does not lead to them, the file has another name or place than "
     "REGISTRY/hosts.toml, or containerd does not know a key.",
-    "Write them with `containerd_registry`, which also sets `config_path`.",
+    "Write them with `containerd_registry`. That also sets `config_path`.",
     "restart",
 )
 BROKEN_CONFIG = Rule(
@@ -60,7 +60,8 @@ SANDBOX_ELSEWHERE = Rule(
     "warning",
     "The cluster takes its images from its own registry, and the runtime takes the sandbox image from another, with "
     "no mirror. Where that one cannot be reached, no pod starts.",
-    "Set `sandbox_image` with `containerd_config`, or `pause_image` with `crio_config`, to the cluster's.",
+    "Set `sandbox_image` to the cluster's sandbox image with `containerd_config`. For CRI-O, set `pause_image` with "
+    "`crio_config`.",
     "restart",
 )
 # internal/cri/server/podsandbox/sandbox_run.go looks the image up as it is written.

@@ -21,7 +21,7 @@ DRIVER_CHANGES = Rule(
 SKEW = Rule(
     "versions.upgrade_skew",
     "warning",
-    "The kubelet that `versions` names would be ahead of the API server, or kubeadm cannot go there in one step.",
+    "The kubelet that you preview would be ahead of the API server, or kubeadm cannot go there in one step.",
     "Upgrade the control plane first, and go one minor release at a time.",
     "drain",
     link="cluster",

@@ -184,7 +184,7 @@ class Plan:
         if self.changes_driver:
             raise Withheld(
                 "this node runs pods, and once the file is changed any restart switches the cgroup driver, even an "
-                "unplanned one; drain the node, then set allow_disruption: drain"
+                "unplanned one; drain the node, then set `allow_disruption: drain`"
             )
         for reason in self.drain_reasons:
             raise Withheld(

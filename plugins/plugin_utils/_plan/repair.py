@@ -59,11 +59,11 @@ class Selection:
         if self.only and not named and not uncovered:
             return "it is not in `only`"
         if finding.severity == "info" and not names_by_id(self.only, finding):
-            return "it is only advice; name its id in `only`"
+            return f"it is only advice; to repair it, add `only: [{finding.id}]`"
         if finding.on_request and not names_by_id(self.only, finding):
-            return "it is repaired only on request; name its id in `only`"
+            return f"it is repaired only on request; add `only: [{finding.id}]`"
         if finding.family in _ON_REQUEST_UNDER_PODS and node.runs_pods and not named:
-            return "this node runs pods; name it in `only`"
+            return f"this node runs pods; to repair it anyway, add `only: [{finding.id}]`"
         return None
 
 

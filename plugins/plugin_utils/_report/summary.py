@@ -23,6 +23,7 @@ LABELS = {
     "incomplete": "not fully checked",
     "healthy": "healthy",
 }
+MAX_COMMANDS = 3
 _TONES = {"unreachable": "error", "failed": "error", "incomplete": "unknown", "healthy": "ok"}
 
 
@@ -86,6 +87,16 @@ def _snippets(report: Report) -> Iterator[Line]:
 
 def _is_described(host: Host) -> bool:
     return all(host.fact("node", side, "cgroup_driver", "origin") for side in ("runtime", "kubelet"))
+
+
+def repair_lines(report: Report, saved_at: str) -> Iterator[Line]:
+    """`saved_at` is report.json, which the commands read. They are not wrapped, so that they can be copied."""
+    groups = ((cause, group) for cause in report.causes if cause.severity != "info" for group in cause.groups)
+    commands = [(*each, command) for each in groups if (command := report.invocation.repair_command(each[1], saved_at))]
+    for cause, group, command in commands[:MAX_COMMANDS]:
+        yield "", f"To repair {cause.id} on {_count(len(group.hosts), 'host')}, run:"
+        yield "", f"  {command}"
+    yield from _rest(len(commands), MAX_COMMANDS, "repair command")
 
 
 def summary_lines(report: Report) -> Iterator[Line]:

@@ -94,7 +94,9 @@ class Ext(FileSystem):
     def _open(self, stream: BinaryIO) -> int:
         system = library("dissect.extfs").ExtFS(stream)
         for feature in (name for bit, name in self._UNREAD.items() if system.sb.s_feature_incompat & bit):
-            raise BadSource(f"its ext4 has the feature {feature}, which cannot be read. Mount it, and use `root`.")
+            raise BadSource(
+                f"its ext4 has the feature {feature}, which cannot be read. Mount it, and use `root: FOLDER`."
+            )
         self.root, self.uuid, self.name = system.root, str(system.uuid), system.volume_name
         return int(system.block_count * system.block_size)
 
@@ -124,7 +126,7 @@ class Btrfs(FileSystem):
         library(ZSTD)
         self._system = system = library("dissect.btrfs").Btrfs(stream)
         if system.sb.num_devices > 1:
-            raise BadSource("its btrfs spans several devices, which cannot be read. Mount it, and use `root`.")
+            raise BadSource("its btrfs spans several devices, which cannot be read. Mount it, and use `root: FOLDER`.")
         self.root, self.uuid, self.name = system.fs_tree.root, str(system.uuid), system.label
         return int(system.sb.dev_item.total_bytes)
 

@@ -82,12 +82,12 @@ def _root(volumes: list[Volume]) -> Source:
     systems = {each.title: root for each in volumes if (root := next(filter(_is_system, _roots(each)), None))}
     if len(systems) > 1:
         raise BadSource(
-            f"it holds several systems, on {' and '.join(systems)}. Mount the one you mean, and use `root`."
+            f"it holds several systems, on {' and '.join(systems)}. Mount the one you mean, and use `root: FOLDER`."
         )
     if systems:
         return next(iter(systems.values()))
     if locked := [each.title for each in volumes if each.is_encrypted]:
-        raise BadSource(f"{locked[0]} is encrypted with LUKS. Open and mount it, and use `root`.")
+        raise BadSource(f"{locked[0]} is encrypted with LUKS. Open and mount it, and use `root: FOLDER`.")
     if len(volumes) == 1 and volumes[0].files:
         return volumes[0].files
     raise BadSource("none of its partitions holds a Linux system on ext4, XFS or btrfs")

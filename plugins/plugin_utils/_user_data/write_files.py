@@ -46,7 +46,7 @@ class EntryJudge:
             return None
         release = self.image.version("cloud_init")
         if release is None:
-            raise Undecidable("a null `content` stops cloud-init before 24.3; set `versions: {cloud_init: ...}`")
+            raise Undecidable("a null `content` stops cloud-init before 24.3; give `versions: {cloud_init: VERSION}`")
         return f"`content` is null, which cloud-init {release} cannot write" if release < NULL_IS_EMPTY_FROM else None
 
     def after_writing(self, item: Item, path: str) -> str | None:

@@ -35,8 +35,8 @@ EXPIRED = Rule(
 EXPIRES_SOON = Rule(
     "certificate.expires_soon",
     "warning",
-    "A certificate that nothing renews by itself ends within 30 days. "
-    "So does a kubelet certificate that is overdue for renewal.",
+    "A certificate that nothing renews by itself expires within 30 days, or the kubelet has not renewed its own "
+    "certificate in time.",
     _RENEW,
     "restart",
     link="control_plane",
@@ -44,8 +44,8 @@ EXPIRES_SOON = Rule(
 KUBELET_EXPIRED = Rule(
     "host.certificate_expired",
     "error",
-    "The kubelet's client certificate has expired or is not yet valid, so the API server turns it away. "
-    "It is a warning while there is a bootstrap kubeconfig to get a new one with.",
+    "The kubelet's client certificate has expired or is not yet valid, so the API server rejects it. It is a warning "
+    "while there is a bootstrap kubeconfig to get a new one with.",
     "Check the clock. If it is right, make a new kubelet.conf with `kubeadm kubeconfig user`, or join the node again.",
     "restart",
     link="identity",

@@ -27,7 +27,7 @@ BROKEN_CONFIG = Rule(
     "error",
     "containerd cannot load its configuration, and does not start: invalid TOML, a missing import, a value of the "
     "wrong type, a config version that is too new, or a short plugin name in version 2 or later.",
-    "Correct the file. `node_repair` mends a byte order mark and a short name in a list of plugins.",
+    "Correct the file. `node_repair` can fix a byte order mark, and a short name in a list of plugins.",
     "restart",
 )
 CRI_DISABLED = Rule(
@@ -59,14 +59,15 @@ IGNORED_TABLE = Rule(
     "warning",
     "Settings have no effect, because their table is named for another config version, or because on containerd 1.x "
     "an import replaces the table whole.",
-    "Delete them if they are stale. To put them into effect, run `node_repair` with this id in `only`.",
+    "Delete them if you no longer want them. To put them into effect, run `node_repair` with `only: "
+    "[containerd.ignored_table]`.",
     "restart",
 )
 IGNORED_DRIVER_KEY = Rule(
     "containerd.ignored_driver_key",
     "warning",
     "A line looks as if it chose the systemd driver, but is misspelt or in the wrong table.",
-    "Write `SystemdCgroup = true` in the handler's `options` table, as `cgroup_driver` does.",
+    "Write `SystemdCgroup = true` in the handler's `options` table.",
     "drain",
 )
 UNREAD_DROP_IN = Rule(
@@ -74,8 +75,8 @@ UNREAD_DROP_IN = Rule(
     "warning",
     "A file in conf.d has no effect, because no `imports` line names it. From 2.2, `containerd config dump` lists "
     "that directory even when it is not read.",
-    "Put `imports` above the first table of config.toml, or run `node_repair` with this id in `only`. "
-    "On 1.x an import replaces every plugin table that it has.",
+    "Put `imports` above the first table of config.toml, or run `node_repair` with `only: "
+    "[containerd.unread_drop_in]`. On 1.x an import replaces every plugin table that it has.",
     "restart",
 )
 MISSING_FILE = Rule(

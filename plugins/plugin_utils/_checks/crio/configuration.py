@@ -56,7 +56,7 @@ IGNORED_DRIVER_KEY = Rule(
     "crio.ignored_driver_key",
     "warning",
     "A line looks as if it chose the driver, but is misspelt or outside `[crio.runtime]`.",
-    "Write `cgroup_manager` under `[crio.runtime]`, as `cgroup_driver` does.",
+    "Write `cgroup_manager` under `[crio.runtime]`.",
     "drain",
 )
 

@@ -32,7 +32,8 @@ NO_NAMESERVER = Rule(
     "dns.no_nameserver",
     "warning",
     "The node or its pods have no nameserver, so images cannot be pulled by name and CoreDNS does not start.",
-    "Configure one in whatever writes the file. Where nothing does, `node_repair` adds those in `nameservers`.",
+    "Set a nameserver in the program that writes the file. If no program writes it, run `node_repair` with "
+    "`nameservers: [ADDRESS]`.",
 )
 TOO_MANY_NAMESERVERS = Rule(
     "dns.too_many_nameservers",

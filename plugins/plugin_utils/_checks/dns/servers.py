@@ -16,9 +16,9 @@ from ..._components.node import Node
 STRAY_NAMESERVER = Rule(
     "dns.stray_nameserver",
     "warning",
-    "A profile or file sets a nameserver that DHCP did not offer and that is not in `nameservers`.",
-    "If it is intended, list it in `nameservers`. Otherwise correct this file, or run `node_repair` with the right "
-    "`nameservers` or with `follow_dhcp: true`.",
+    "A profile or file sets a nameserver that DHCP did not offer and that you did not list.",
+    "If you want this server, list it with `nameservers: [ADDRESS]`. Otherwise correct this file, or run "
+    "`node_repair` with the right servers in that list or with `follow_dhcp: true`.",
     "restart",
 )
 UNTRACED_NAMESERVER = Rule(
@@ -26,7 +26,8 @@ UNTRACED_NAMESERVER = Rule(
     "warning",
     "A generated resolv.conf has a nameserver that is not expected, and no file that we know sets it.",
     "If its source was just corrected, restart the program that writes the file. Otherwise look at VPN clients, DHCP "
-    "hooks and the kernel command line, or list the server in `nameservers`. An edit of this file would not last.",
+    "hooks and the kernel command line, or list the server with `nameservers: [ADDRESS]`. An edit of this file would "
+    "not last.",
     "restart",
 )
 LOOKUP_FAILED = Rule(
@@ -44,7 +45,7 @@ def _named(servers: Iterable[str]) -> str:
 def _expectation(strays: Strays) -> str:
     offered = strays.resolver.offered
     parts = [f"DHCP offered {_named(offered)} ({_named(offered.values())})"] if offered else []
-    return " and ".join(parts + ([f"`nameservers` lists {_named(strays.listed)}"] if strays.listed else []))
+    return " and ".join(parts + ([f"you listed {_named(strays.listed)}"] if strays.listed else []))
 
 
 def stray_servers(node: Node) -> Iterator[Finding | Unknown]:

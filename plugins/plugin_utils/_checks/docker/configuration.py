@@ -22,14 +22,14 @@ BROKEN_CONFIG = Rule(
     "docker.broken_config",
     "error",
     "dockerd cannot read its configuration file, and does not start.",
-    "Correct the file. `node_repair` mends a trailing comma, a byte order mark and an empty file.",
+    "Correct the file. `node_repair` can fix a trailing comma, a byte order mark and an empty file.",
     "restart",
 )
 FLAG_AND_FILE = Rule(
     "docker.flag_and_file",
     "error",
     "An option is given both as a flag and in the file. dockerd then does not start, even when the two agree.",
-    "Keep it in one place. `node_repair` does so when the two agree.",
+    "Keep the option in one place. `node_repair` can do that if the two values agree.",
     "restart",
 )
 UNKNOWN_KEY = Rule(

@@ -13,7 +13,7 @@ INTERRUPTED_CHANGE = Rule(
     "host.interrupted_change",
     "error",
     "A change by this collection was interrupted, so its files may be half old and half new.",
-    "Run `node_repair` or `node_rollback`; either first puts the files back as they were.",
+    "Run the interrupted task or playbook again. It first puts the files back as they were.",
 )
 NEWER_RELEASE = "newer_release"
 
@@ -32,7 +32,7 @@ def releases(node: Node) -> Iterator[Unknown]:
         if daemon.version is None and (daemon.comes_later or (daemon.embedded and daemon is not node.kubelet)):
             continue
         if daemon.version is None:
-            yield Unknown(f"{daemon.key}.version", f"the version of {daemon.name} is not known; give it in `versions`")
+            yield Unknown(f"{daemon.key}.version", daemon.missing_version)
         elif not oldest <= daemon.version[: max(len(oldest), len(newest))] or daemon.is_newer_than_known:
             known = " to ".join(".".join(map(str, release)) for release in (oldest, newest))
             reason = (

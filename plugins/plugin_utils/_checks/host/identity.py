@@ -17,21 +17,22 @@ BAKED_MACHINE_ID = Rule(
     "warning",
     "The image has a machine id, so all its clones share it, and with it often their DHCP address. "
     "It is only advice while the machine that becomes the image still runs.",
-    "Empty the file as the build's last step. `node_repair` does so when this id is named in `only`.",
+    "Empty the file as the build's last step. On a mounted disk, you can run `node_repair` with `only: "
+    "[host.baked_machine_id]`.",
     link="identity",
 )
 BAKED_CREDENTIALS = Rule(
     "host.baked_credentials",
     "error",
     "The image holds a node's or a cluster's credentials, so all its clones share them and `kubeadm join` may fail.",
-    "Delete the file and revoke what it holds. `node_repair` does not, since its backup would keep a copy.",
+    "Delete the file and revoke what it holds. There is no automatic repair, because its backup would keep a copy.",
     link="identity",
 )
 BAKED_HOST_KEYS = Rule(
     "host.baked_ssh_host_keys",
     "warning",
-    "The image holds SSH host keys. Whoever has the image can pose as any clone that keeps them. "
-    "It is only advice until the build's clean-up has emptied the machine id.",
+    "The image holds SSH host keys. Anyone who has the image can pretend to be any clone that keeps them. On a build "
+    "machine that has not been cleaned up yet, it is only advice.",
     "Run `rm /etc/ssh/ssh_host_*` as the build's last step.",
     link="identity",
 )

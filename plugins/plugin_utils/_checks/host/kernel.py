@@ -19,7 +19,7 @@ FORWARDING_OFF = Rule(
     "error",
     "The boot leaves IPv4 forwarding off, so kubeadm's preflight fails and pods cannot reach other nodes. "
     "It is a warning when no file mentions it, or when the runtime turns it on again.",
-    "Set `net.ipv4.ip_forward = 1` in the file that is read last, with `node_repair` or the `image_prepare` role.",
+    "Set `net.ipv4.ip_forward = 1` in the file that is read last, or run `node_repair`.",
     link="pod_network",
 )
 BRIDGE_FILTER_OFF = Rule(
@@ -33,7 +33,7 @@ KERNEL_DEFAULTS = Rule(
     "host.kernel_defaults",
     "error",
     "With `protectKernelDefaults` the kubelet does not set the kernel parameters it needs, and refuses other values.",
-    "Set the parameter in /etc/sysctl.d, with `node_repair`.",
+    "Set the parameter in /etc/sysctl.d, or run `node_repair`.",
     link="kubelet",
 )
 UNREAD_SYSCTL_CONF = Rule(

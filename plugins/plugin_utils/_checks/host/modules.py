@@ -26,14 +26,14 @@ MODULE_NOT_LOADED = Rule(
     "host.module_not_loaded",
     "warning",
     "Nothing loads br_netfilter at boot. It is only advice when nothing on the node shows that it is needed.",
-    "List it in /etc/modules-load.d, with `node_repair` or the `image_prepare` role.",
+    "List it in /etc/modules-load.d, or run `node_repair`.",
     link="pod_network",
 )
 MODULE_BLOCKED = Rule(
     "host.module_blocked",
     "error",
     "A hardening rule keeps overlay or br_netfilter from loading. It is a warning for br_netfilter.",
-    "Remove the rule. `node_repair` comments it out when this id is named in `only`.",
+    "Remove the rule, or run `node_repair` with `only: [host.module_blocked]`, which comments it out.",
     link="runtime",
 )
 

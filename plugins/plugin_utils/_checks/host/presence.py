@@ -38,7 +38,7 @@ UNREADABLE = Rule(
     "host.unreadable",
     "error",
     "The host was not judged in full: checks needed root, or a file of the kubelet or the runtime could not be read.",
-    "Run as root: set `become: true`, or leave `nodeready_become` at true.",
+    "Run as root. In your own play, set `become: true`; with our playbooks, leave out `-e nodeready_become=false`.",
 )
 NOT_INSTALLED = (NO_KUBELET.id, NO_RUNTIME.id)
 NOT_SEEN = (NO_SYSTEM.id, UNREADABLE.id)

@@ -15,7 +15,7 @@ SWAP_AT_BOOT = Rule(
     "host.swap_at_boot",
     "error",
     "fstab, a unit or zram turns swap on at boot, and the kubelet refuses to start with swap.",
-    "Turn it off at its source with `node_repair`, or set the kubelet's `failSwapOn: false`.",
+    "Turn swap off in the file named or with `node_repair`, or set the kubelet's `failSwapOn: false`.",
     link="kubelet",
 )
 SWAP_ON = Rule(

@@ -22,7 +22,7 @@ REMOVED_FLAG = Rule(
     "kubelet.removed_flag",
     "error",
     "The kubelet gets a flag that its release no longer has, and does not start.",
-    "Remove the flag. `node_repair` does so when nothing is lost with it.",
+    "Remove the flag. `node_repair` can do that if no setting is lost with the flag.",
     "restart",
 )
 BAD_ARGUMENT = Rule(

@@ -16,7 +16,8 @@ STALE_CHECKPOINT = Rule(
     "kubelet.stale_checkpoint",
     "error",
     "The kubelet's record of its CPU or memory policy is damaged or is of another policy, so it does not start.",
-    "Drain the node, stop the kubelet, delete the file and start the kubelet. `remediate` does all four.",
+    "Drain the node, stop the kubelet, delete the file and start the kubelet. The `remediate` playbook does all this "
+    "if you add `-e nodeready_allow_disruption=drain`.",
     "drain",
 )
 

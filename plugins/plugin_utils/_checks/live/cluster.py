@@ -23,7 +23,7 @@ UNREACHABLE = Rule(
     "cluster.unreachable",
     "error",
     "The API server in the kubelet's kubeconfig does not resolve, refuses, gives no answer, or answers with an error.",
-    "Check the server's address in the kubeconfig, the way to it from this node, and that the API server runs.",
+    "Check the server's address in the kubeconfig, the route to it from this node, and that the API server runs.",
 )
 UNTRUSTED = Rule(
     "cluster.untrusted",

@@ -28,14 +28,16 @@ REPORTS_REFUSED = Rule(
     "cluster.reports_refused",
     "error",
     "The API server lets the kubelet read its Node, but keeps refusing its heartbeats. Ready may be out of date.",
-    "Correct what the error names. It lies in the control plane: etcd, an admission webhook or the node's rights.",
+    "Fix the cause that the quoted error gives. The fault is in the control plane: etcd, an admission webhook or the "
+    "node's rights.",
 )
 PRESSURE = Rule(
     "cluster.node_pressure",
     "error",
     "The Node has DiskPressure, PIDPressure or NetworkUnavailable, so it takes no new pods. "
     "MemoryPressure is a warning.",
-    "Free what is short, or correct `evictionHard`. The kubelet clears the condition five minutes later.",
+    "Free some of the resource that is running out, or correct `evictionHard`. The kubelet clears the condition five "
+    "minutes later.",
 )
 VERSION_SKEW = Rule(
     "cluster.version_skew",

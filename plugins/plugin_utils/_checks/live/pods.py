@@ -27,13 +27,13 @@ SANDBOX_FAILING = Rule(
     "runtime.sandbox_failing",
     "error",
     "The runtime cannot make a pod's sandbox. It is a warning when the fault is that pod's own, or other pods start.",
-    "Correct what the error names. The kubelet tries again by itself.",
+    "Fix the cause that the quoted error gives. The kubelet tries again by itself.",
 )
 CONTAINER_FAILING = Rule(
     "runtime.container_failing",
     "error",
     "The runtime cannot create or start a container, for a reason that lies in the node and not in the pod.",
-    "Correct what the error names. The kubelet tries again by itself.",
+    "Fix the cause that the quoted error gives. The kubelet tries again by itself.",
 )
 PULL_FAILING = Rule(
     "images.pull_failing",

@@ -38,7 +38,8 @@ CANNOT_RUN = Rule(
 UNREAD_DROPIN = Rule(
     "unit.unread_dropin",
     "warning",
-    "A would-be drop-in is never read: its directory is not `<unit>.d`, or its name does not end in `.conf`.",
+    "A file that looks like a drop-in is never read: its directory is not `<unit>.d`, or its name does not end in "
+    "`.conf`.",
     "Write it with `systemd_dropin`, which checks that it makes no cycle, or delete it.",
 )
 ENVIRONMENT_OVERRIDDEN = Rule(

@@ -37,7 +37,8 @@ RUNNING_MISMATCH = Rule(
 DRIVER_NOT_RESTARTED = Rule(
     "cgroup.not_restarted",
     "error",
-    "A daemon runs with another cgroup driver than its files give, so its next restart changes it under the pods.",
+    "A daemon runs with another cgroup driver than its files give, so its next restart changes the driver while pods "
+    "run.",
     "Drain the node and restart the runtime and then the kubelet, or undo the edit.",
     "drain",
 )

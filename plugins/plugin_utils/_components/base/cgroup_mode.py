@@ -33,6 +33,6 @@ def cgroup_mode_of(line: CommandLine | None, systemd: Version | None, os_release
     if line and asked:
         return Setting(asked, line.origin)
     if systemd is None:
-        raise Undecidable("the cgroup mode depends on systemd's version, which is not known; set `versions`")
+        raise Undecidable("the cgroup mode depends on systemd's version; give it with `versions: {systemd: VERSION}`")
     unified = systemd.major >= _UNIFIED_FROM.get(os_release.get("ID", ""), _USUALLY_UNIFIED_FROM)
     return Setting("v2" if unified else "v1", Origin(note=f"the default of systemd {systemd.major}"))

@@ -85,11 +85,15 @@ class Daemon:
         newest = self.known_releases[1]
         return self.version is not None and self.version[: len(newest)] > newest
 
+    @property
+    def missing_version(self) -> str:
+        return f"the version of {self.name} is not known; give it with `versions: {{{self.key}: VERSION}}`"
+
     def require_version(self) -> Version:
         if self.version is None and self.comes_later:
             raise NotYet(f"{self.machine.provisioner.title} installs {self.name} at first boot")
         if self.version is None:
-            raise Undecidable(f"the version of {self.name} is not known; give it in `versions`")
+            raise Undecidable(self.missing_version)
         return self.version
 
     @cached_property

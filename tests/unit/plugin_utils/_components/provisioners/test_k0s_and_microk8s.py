@@ -65,7 +65,7 @@ def test_microk8s(tmp_path, text, wanted):
 
 def test_a_disk_without_the_mounted_snap_needs_its_release(tmp_path):
     root = stock_tree(tmp_path, "microk8s-node", {"/snap/microk8s/8355/meta/snap.yaml": None})
-    assert_alarms(audit(root), "unknown ...give it in `versions`")
+    assert_alarms(audit(root), "unknown ...give it with `versions: {kubelet: VERSION}`")
     assert_alarms(audit(root, versions={"kubelet": "1.33.4"}), None)
 
 

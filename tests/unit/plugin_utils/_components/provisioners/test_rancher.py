@@ -118,7 +118,7 @@ def test_rke2(tmp_path, files, wanted):
 @pytest.mark.parametrize("name", ["kubelet", "k3s"])
 def test_either_name_gives_the_release(tmp_path, name):
     root = stock_tree(tmp_path, "k3s-server", {"/usr/local/bin/k3s": {"program": True}})
-    assert "give it in `versions`" in alarms(audit(root))[0]
+    assert "give it with `versions: {kubelet: VERSION}`" in alarms(audit(root))[0]
     result = audit(root, versions={name: "1.33.2"})
     assert (alarms(result), result["node"]["kubelet"]["version"]) == ([], "1.33.2")
 
