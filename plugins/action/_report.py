@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from ansible.plugins.action import ActionBase
@@ -9,8 +10,9 @@ from ansible.plugins.action import ActionBase
 from ..module_utils._core.errors import NodereadyError
 from ..modules._report import DOCUMENTATION
 from ..plugin_utils._ansible.arguments import argument_spec
+from ..plugin_utils._ansible.declared import as_file_variable
 from ..plugin_utils._ansible.display import show
-from ..plugin_utils._ansible.internals import untemplated_variables
+from ..plugin_utils._ansible.internals import extra_variables, untemplated_variables
 from ..plugin_utils._ansible.playbook import invocation_of, plain
 from ..plugin_utils._report.command import CARRIED_VARIABLES
 from ..plugin_utils._report.files import write_report
@@ -51,6 +53,9 @@ class ActionModule(ActionBase):
 
     def _gather(self, arguments: dict[str, Any], task_vars: dict[str, Any]) -> Report:
         invocation = invocation_of(self, task_vars, CARRIED_VARIABLES)
+        if invocation.variables is not None:
+            settings = plain(as_file_variable(extra_variables(self), self._loader))
+            invocation = replace(invocation, variables={**invocation.variables, **settings})
         if arguments["merge"] is not None:
             parts = [*from_files(arguments["merge"]), *from_variables(task_vars)]
             if not parts:

@@ -1,5 +1,7 @@
 """nodeready_settings through the roles, with secrets in it."""
 
+import json
+
 from ansible.parsing.vault import VaultLib, VaultSecret
 
 from tests.support.ansible import run_playbook
@@ -40,6 +42,8 @@ def test_a_list_is_audited_planned_and_rolled_out_and_shows_no_secret(tmp_path):
 
     printed = run("audit", "-e", "@site.yml")
     assert "settings.differs" in printed
+    report = json.loads((tmp_path / "nodeready-report/report.json").read_text())
+    assert f'"nodeready_settings": "{tmp_path / "site.yml"}"' in str(report["causes"])
     printed += run("remediate", "-e", "@site.yml", "--check")
     printed += run("remediate", "-e", "nodeready_settings=site.yml nodeready_plan=nodeready-plan.json")
     assert b"DB_PW=CANARY-vaulted" in read_tree(tmp_path / "a")[DROP_IN]

@@ -10,9 +10,10 @@ from functools import cache
 from typing import Any
 
 import yaml
-from ansible import template
+from ansible import context, template
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.parsing.dataloader import DataLoader
 
 from ... import modules
 from ...module_utils._core.errors import FileProblem, NodereadyError
@@ -50,7 +51,7 @@ class DeclaringAction(NodeAction):
 
     def _read(self, name: str) -> Any:
         """As a file of variables is read, so that the same file can serve in group_vars."""
-        path = os.path.abspath(os.path.expanduser(name.removeprefix("@")))
+        path = _absolute(name)
         if not os.path.isfile(path):
             raise FileProblem(path, f"{VARIABLE} names this file, and the controller does not have it")
         if os.path.getsize(path) > MAX_FILE_BYTES:
@@ -86,6 +87,24 @@ def _line(error: Exception) -> int | None:
 def is_file_name(value: Any) -> bool:
     text = value.strip() if isinstance(value, str) else ""
     return bool(text) and not text.startswith(("[", "{", "- ")) and "\n" not in text and ": " not in text
+
+
+def as_file_variable(extra: Mapping[str, Any], loader: DataLoader) -> dict[str, str]:
+    """A list that came with -e, for a later command. Only its file is named, since the list may hold secrets."""
+    if is_file_name(extra.get(VARIABLE)):
+        return {VARIABLE: _absolute(str(extra[VARIABLE]).strip())}
+    typed = context.CLIARGS.get("extra_vars", ()) if VARIABLE in extra else ()
+    # The last one wins.
+    for each in reversed(typed):
+        if each[:1] == "@" and os.path.isfile(path := _absolute(each)) and VARIABLE in loader.load_from_file(path):
+            return {VARIABLE: path}
+        if VARIABLE in each:
+            break
+    return {}
+
+
+def _absolute(name: str) -> str:
+    return os.path.abspath(os.path.expanduser(name.removeprefix("@")))
 
 
 def with_declared(arguments: Mapping[str, Any]) -> dict[str, Any]:

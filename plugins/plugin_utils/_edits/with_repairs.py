@@ -21,7 +21,10 @@ def plan_changes(node: Node, compared: Sequence[Comparison], selection: Selectio
     """Raises Refusal when the list cannot be made whole. A repair that cannot be made is only left out."""
     if not compared:
         if any(each.partition("@")[0] in (DIFFERS.id, "settings") for each in selection.only):
-            raise Refusal("nodeready_only asks for the declared settings, but this host has no nodeready_settings")
+            raise Refusal(
+                "the declared settings are asked for, but this host has no nodeready_settings; "
+                "give the list too, as with -e @site.yml"
+            )
         return plan_repair(node, selection, verdict)
     reasons = {each.item.number: _why_not(each, selection, node) for each in compared}
     items = [each.item for each in compared if not reasons[each.item.number]]
