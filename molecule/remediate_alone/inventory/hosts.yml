@@ -18,7 +18,7 @@ all:
             done
             exec /usr/sbin/runc "$@"
           /etc/systemd/system/kubelet.service.d/20-alone.conf: &alone "[Service]\nEnvironment=KUBELET_KUBECONFIG_ARGS=\n"
-          /var/lib/kubelet/config.yaml: "{{ nodeready_kubelet_config }}cgroupDriver: cgroupfs\n"
+          /var/lib/kubelet/config.yaml: "{{ lab_kubelet_config }}cgroupDriver: cgroupfs\n"
     gpu:
       nodeready_only: [boot.started_before_ready]
       lab_node:
@@ -27,7 +27,7 @@ all:
         images: [pause, workload]
         files:
           /etc/systemd/system/kubelet.service.d/20-alone.conf: *alone
-          /var/lib/kubelet/config.yaml: "{{ nodeready_kubelet_config }}cgroupDriver: systemd\n"
+          /var/lib/kubelet/config.yaml: "{{ lab_kubelet_config }}cgroupDriver: systemd\n"
           # Nothing orders it after the runtime, and the repair of that needs a reload.
           /etc/systemd/system/kubeadm.service: "[Service]\nExecStart=/usr/bin/kubeadm version\n[Install]\nWantedBy=multi-user.target\n"
     unjoined:
@@ -41,7 +41,7 @@ all:
     nodeready_health_period: 3
     nodeready_batch_size: 100%
     nodeready_canary: 0
-    nodeready_kubelet_config: |
+    lab_kubelet_config: |
       apiVersion: kubelet.config.k8s.io/v1beta1
       kind: KubeletConfiguration
       staticPodPath: /etc/kubernetes/manifests
