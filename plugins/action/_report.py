@@ -19,7 +19,7 @@ from ..plugin_utils._report.files import write_report
 from ..plugin_utils._report.host import Host, host_from_result
 from ..plugin_utils._report.report import Report, in_natural_order
 from ..plugin_utils._report.slices import as_variable, from_files, from_variables, merge_hosts, merge_invocations
-from ..plugin_utils._report.summary import summary_lines
+from ..plugin_utils._report.summary import repair_lines, summary_lines
 
 
 def _registered(name: str, task_vars: dict[str, Any]) -> list[Host]:
@@ -45,7 +45,8 @@ class ActionModule(ActionBase):
         except NodereadyError as error:
             return {"changed": False, "failed": True, "msg": str(error)}
         if files:
-            show([("", f"Report: {files.get('html') or ', '.join(files.values())}")])
+            commands = repair_lines(report, files["json"]) if "json" in files else ()
+            show([*commands, ("", f"Report: {files.get('html') or ', '.join(files.values())}")])
         result = {"changed": False, "failing": report.failing, "summary": report.summary, "files": files}
         if arguments["publish"]:
             result["ansible_stats"] = {"data": as_variable(report), "per_host": False, "aggregate": False}

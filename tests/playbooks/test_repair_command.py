@@ -54,8 +54,10 @@ def test_a_root_from_a_roles_parameter_reaches_the_repair_and_its_undoing(tmp_pa
     root, decoy = (build_case(tmp_path / name, fleet.MISMATCH) for name in ("disk", "builder"))
     roles = [{"role": "nodeready.k8s.audit", "nodeready_root": str(root)}]
     (tmp_path / "play.json").write_text(json.dumps([{"hosts": "all", "gather_facts": False, "roles": roles}]))
-    run_playbook(tmp_path, "play.json", {"builder": decoy}, check=False)
-    repaired = run(command_for(tmp_path / "nodeready-report", FLAGS), tmp_path)
+    output = run_playbook(tmp_path, "play.json", {"builder": decoy}, check=False)
+    command = command_for(tmp_path / "nodeready-report", FLAGS)
+    assert command in output and "with the `remediate` playbook" in output and "node_repair" not in output
+    repaired = run(command, tmp_path)
     assert repaired.returncode == 0, repaired.stdout
     assert [ids(audit(each)) for each in (root, decoy)] == [[], ["cgroup.driver_mismatch"]]
     undo = next(line for line in repaired.stdout.splitlines() if "nodeready.k8s.rollback" in line)

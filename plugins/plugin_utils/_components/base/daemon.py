@@ -87,7 +87,8 @@ class Daemon:
 
     @property
     def missing_version(self) -> str:
-        return f"the version of {self.name} is not known; give it with `versions: {{{self.key}: VERSION}}`"
+        key = "kubelet" if self.name == "kubelet" else self.key  # One that a provisioner carries has that one's key.
+        return f"the version of {self.name} is not known; give it with `versions: {{{key}: VERSION}}`"
 
     def require_version(self) -> Version:
         if self.version is None and self.comes_later:
