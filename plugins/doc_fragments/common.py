@@ -75,7 +75,7 @@ options:
   purpose:
     description:
       - What this machine or disk is for.
-      - An V(image) will be cloned, so a machine id or node credentials in it are findings. On a V(node) they belong.
+      - An V(image) will be cloned, so a machine id or node credentials in it are findings. On a V(node) they are not.
     type: str
     choices: [node, image]
     default: node
@@ -85,7 +85,7 @@ options:
 options:
   nameservers:
     description:
-      - The nameservers that this node should use. Neither these nor those that DHCP offered are strays.
+      - The nameservers that this node should use. Any other that DHCP did not offer is a stray.
       - A repair replaces a stray nameserver with these.
     type: list
     elements: str
@@ -114,7 +114,8 @@ options:
   daemon_reload:
     description:
       - Whether to run C(systemctl daemon-reload) after a unit file changed on a booted node.
-      - A reload can cut running containers off from NVIDIA GPUs.
+      - A reload can cut containers off from NVIDIA GPUs, so it is skipped while one uses a GPU, unless
+        O(allow_disruption=drain) is set.
     type: bool
     default: true
 """
@@ -124,8 +125,8 @@ options:
   allow_disruption:
     description:
       - What you have prepared this node for. No module restarts, drains or reboots anything itself.
-      - A written file takes effect at the next crash, so while the node runs pods a change of cgroup driver is
-        withheld unless this is V(drain) or V(reboot).
+      - Once a file is changed, any restart puts it into effect, even an unplanned one. So while the node runs pods, a
+        change that they would not survive, such as a new cgroup driver, needs V(drain) or V(reboot).
     type: str
     choices: [none, restart, drain, reboot]
     default: none
@@ -143,7 +144,7 @@ options:
     choices: [auto, node, controller]
     default: auto
   keep_backups:
-    description: How many of the modules' backups the node keeps, at least 1. A C(run) is kept or deleted whole.
+    description: How many of the modules' backups the node keeps, at least 1. One C(run) stays or goes together.
     type: int
     default: 10
 """
@@ -162,7 +163,7 @@ options:
     WAIVERS = r"""
 options:
   waivers:
-    description: Findings that you accept. They are returned apart and are not repaired.
+    description: Findings that you accept. They are returned separately and are not repaired.
     type: list
     elements: dict
     default: []

@@ -11,7 +11,7 @@ version_added: 0.1.0
 description:
   - Writes each setting in the file and table that this release of containerd really reads it from, following
     C(imports) and the C(version) line, and keeps comments and everything else.
-  - A change is refused when it would alter another setting, stop containerd or its CRI, or split the cgroup drivers.
+  - A change is refused when it would alter another setting, stop containerd or its CRI, or cause a driver mismatch.
 author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common

@@ -24,7 +24,7 @@ extends_documentation_fragment:
 options:
   registry:
     description:
-      - The start of its images' names, such as V(docker.io) or V(registry.example:5000).
+      - The host name at the start of its images' names, such as V(docker.io) or V(registry.example:5000).
       - V(_default) stands for every registry that has no folder of its own.
     type: str
     required: true

@@ -11,7 +11,7 @@ version_added: 0.1.0
 author: The nodeready.k8s maintainers (@nodeready)
 description:
   - Calls the CRI method C(Version) until it succeeds or the deadline passes. It needs no crictl.
-  - A unit that is active and a socket that exists prove nothing. containerd has both while it is still starting,
+  - An active unit and a socket are not enough. containerd has both while it is still starting,
     and with its CRI plugin disabled.
   - Where the kubelet uses dockershim, which has no socket until the kubelet runs, Docker's API is asked instead.
 extends_documentation_fragment:

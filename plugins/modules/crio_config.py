@@ -11,7 +11,7 @@ version_added: 0.1.0
 description:
   - Changes each setting where it is decided, which is a flag, a C(CONTAINER_*) variable, or the last file that has it.
     A new setting goes to C(crio.conf.d/99-nodeready.conf).
-  - A change is refused when it would alter another setting, stop CRI-O, or split the cgroup drivers.
+  - A change is refused when it would alter another setting, stop CRI-O, or cause a driver mismatch.
 author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common

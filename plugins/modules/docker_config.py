@@ -11,7 +11,7 @@ version_added: 0.1.0
 description:
   - Edits the file that dockerd really reads, keeping its layout and everything else in it.
   - dockerd refuses an option that is both a flag and in the file, so a flag with another value is removed. A result
-    that would stop dockerd or split the cgroup drivers is refused.
+    that would stop dockerd or cause a driver mismatch is refused.
 author: The nodeready.k8s maintainers (@nodeready)
 extends_documentation_fragment:
   - nodeready.k8s.common

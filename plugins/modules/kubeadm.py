@@ -14,7 +14,7 @@ description:
     At the deadline it ends kubeadm and its children. The deadline holds on the node even if the connection drops.
   - A failure comes with its phase and findings, from kubeadm's output, this boot's journal, the audit, and
     short probes of the API endpoint and the registry that O(config) or O(args) name.
-  - Image pulls and discovery are tried again, with backoff, when their cause may pass. Nothing else is.
+  - Image pulls and discovery are tried again, with backoff, when the fault may be temporary. Nothing else is.
   - Once a control plane has begun to add its etcd member, ending kubeadm could cost the cluster its quorum.
     There the task fails at the deadline and leaves kubeadm running.
   - A node that has joined is left alone. One that is half-joined fails, unless O(reset=true).
@@ -66,7 +66,7 @@ options:
     description:
       - On a half-joined node, run C(kubeadm reset) first. That empties C(/etc/kubernetes/pki), even of a CA that you
         supplied, and deletes local etcd data.
-      - It never applies to a node that has joined, nor to one with etcd data and no failed bootstrap on record.
+      - It never applies to a node that has joined, nor to one with etcd data and no recorded failed bootstrap.
     type: bool
     default: false
 notes:
@@ -75,7 +75,7 @@ notes:
 """
 
 EXAMPLES = r"""
-- name: Found a cluster
+- name: Create a cluster
   nodeready.k8s.kubeadm:
     command: init
     config: /etc/kubernetes/kubeadm.yaml
@@ -106,7 +106,7 @@ left_running:
 pid:
   description: The process that was left running.
   type: int
-  returned: when the deadline spared an etcd join
+  returned: when an etcd join was still running at the deadline
 phase:
   description: How far it got, such as V(runtime), V(preflight), V(image-pull), V(discovery) or V(etcd-join).
   type: str

@@ -11,7 +11,7 @@ version_added: 0.1.0
 description:
   - A baseline holds the versions, the files that each program reads, its effective settings with the file that
     decides each, the boot order and the cgroup mode. Comments, formatting and line numbers are not part of it.
-  - It is sorted JSON that is fit to commit. A value that is not known to be harmless is stored as C(********), so a
+  - It is sorted JSON that you can commit. A value that is not known to be harmless is stored as C(********), so a
     change from one such value to another is not seen. Node names, addresses and labels are left out.
   - It never changes the node, and does not fail on a finding.
 author: The nodeready.k8s maintainers (@nodeready)
@@ -74,7 +74,7 @@ compared:
   returned: success
 findings:
   description:
-    - What differs from the file, gravest first, in the form of M(nodeready.k8s.node_audit) and with ids of the
+    - What differs from the file, worst first, in the form of M(nodeready.k8s.node_audit) and with ids of the
       C(drift) family. With O(state=recorded) this is the drift that the new file accepts.
   type: list
   elements: dict

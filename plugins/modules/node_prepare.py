@@ -43,7 +43,7 @@ options:
     default: false
   kubeadm_guard:
     description:
-      - Install a C(kubeadm) on PATH that bounds C(init) and C(join) under cloud-init and C(kubeadm.service),
+      - Install a C(kubeadm) on PATH with a deadline for C(init) and C(join) under cloud-init and C(kubeadm.service),
         and reports why they failed. V(false) removes it; when not set, it is left as it is.
     type: bool
   kubeadm_guard_timeout:

@@ -10,7 +10,7 @@ short_description: Fix what the audit finds, with the smallest edits
 version_added: 0.1.0
 description:
   - Fixes the repairable errors and warnings in one transaction with a backup, and returns the rest with the reason.
-  - A fix is kept only when it cures its finding and leaves no new error. Nothing is restarted.
+  - A fix is kept only when it removes its finding and leaves no new error. Nothing is restarted.
   - On a booted node that runs pods, the C(dns), C(accounts) and C(host) families are repaired only when named in
     O(only).
 author: The nodeready.k8s maintainers (@nodeready)
@@ -28,7 +28,7 @@ extends_documentation_fragment:
 options:
   only:
     description:
-      - Ids or families to repair; all when empty. Advice is acted on only when its id is named here.
+      - Ids or families to repair; all when empty. Advice is followed only if you give its id here.
       - An error that one of these fixes uncovers is fixed too, unless it is in O(skip).
     type: list
     elements: str

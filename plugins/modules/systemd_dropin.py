@@ -35,7 +35,7 @@ options:
       - A list adds to what earlier files set. Start it with an empty string, or give V(null), to reset the directive
         first. Dependencies such as C(After) cannot be reset, nor can some single values such as C(Restart).
       - Put a mode such as C(UMask) in quotes, and also the word C(null) for C(StandardOutput).
-      - C(ExecStart) is reset by itself, except for a C(Type=oneshot) service.
+      - The module resets C(ExecStart) for you, except for a C(Type=oneshot) service.
       - A command given as text is in systemd's syntax, with its quotes and C($VARIABLES). A list inside the list is
         one command's words, each passed exactly as given.
       - C(Environment) takes a mapping or C(NAME=value) items, and quotes them.

@@ -95,7 +95,7 @@ def after_user_data(node: Node, verdict: Verdict, data: bytes) -> tuple[Node, Ve
         if writer and _stands_on_open_text(boot, finding):
             results.append(Unknown(CHECK, f"{finding.path}:{finding.line} holds text that is known only at boot"))
         elif may_install(boot, finding.id):
-            results.append(Unknown(CHECK, f"whether the user data mends {finding.id} is known only at boot"))
+            results.append(Unknown(CHECK, f"whether the user data fixes {finding.id} is known only at boot"))
         elif finding.id == UNREADABLE.id and finding.key not in present:
             continue  # A file that only the boot can fill, which is unknown already.
         elif finding.key in present and not writer:
