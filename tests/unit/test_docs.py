@@ -35,6 +35,13 @@ def test_each_id_is_well_formed_and_has_one_rule():
         assert rule.severity in SEVERITIES and rule.disruption in DISRUPTIONS
 
 
+def test_links_to_sections_lead_to_a_heading():
+    for page in PAGES:
+        for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / (link or page.name)).read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], page.name
+
+
 def test_links_between_pages_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
     assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

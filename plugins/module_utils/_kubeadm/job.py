@@ -94,7 +94,7 @@ class _Job:
             return None
         message = f"This node is half-joined: {membership.reason}."
         if membership.protected:
-            message += " It holds etcd data and no failure is on record, so reset: true does not apply to it."
+            message += " It holds etcd data and no failure is on record, so `reset: true` does not apply to it."
         return self.result(HALF_JOINED, [rules.LEFTOVERS.found(message, Origin("/etc/kubernetes"))])
 
     def _other_cluster(self, membership: Membership) -> list[str]:

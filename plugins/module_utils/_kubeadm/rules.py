@@ -22,7 +22,8 @@ RUNTIME_NOT_READY = _error(
 LEFTOVERS = _error(
     "leftovers",
     "Files of an earlier init or join are in the way.",
-    "Run kubeadm reset, or the kubeadm module with reset: true. That deletes /etc/kubernetes/pki and local etcd data.",
+    "Run kubeadm reset on the node, or run the bootstrap again with `reset: true`. That deletes /etc/kubernetes/pki "
+    "and local etcd data.",
 )
 IMAGE_PULL_STALLED = _error(
     "image_pull_stalled",

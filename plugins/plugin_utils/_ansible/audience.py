@@ -14,7 +14,7 @@ from .._edits.kinds import KINDS
 _OUR_ROLES = "nodeready.k8s."
 # Never `message` or `quote`, which hold a node's own text.
 _ADVICE = ("remedy", "reason", "msg", "problem")
-_OPTION = re.compile(r"`(only|skip|versions|nameservers|follow_dhcp|root|source): (\[[^`]*\]|\{[^`]*\}|[\w/]+)`")
+_OPTION = re.compile(r"`(only|skip|versions|nameservers|follow_dhcp|root|reset): (\[[^`]*\]|\{[^`]*\}|[\w/]+)`")
 _SETTING_MODULE = re.compile(rf"\b(with|use) (`(?:{'|'.join(KINDS)})`)")
 _DRAIN = "drain the node, then set `allow_disruption: drain`"
 _DRAIN_BY_PLAYBOOK = "the `remediate` playbook drains the node first if you add `-e nodeready_allow_disruption=drain`"
@@ -51,10 +51,11 @@ def _advice(text: str, *, is_build: bool) -> str:
     if "`" not in text:
         return text
     only = "nodeready_prepare_repairs" if is_build else "nodeready_only"
+    renamed = {"only": only, "reset": "nodeready_kubeadm_reset"}
 
     def as_variable(option: re.Match[str]) -> str:
         value = option[2].strip("[]{}").replace(": ", "=").replace(", ", ",")
-        variable = only if option[1] == "only" else f"nodeready_{option[1]}"
+        variable = renamed.get(option[1], f"nodeready_{option[1]}")
         return f"`-e {variable}={value}`"
 
     text = _OPTION.sub(as_variable, text).replace(_DRAIN, _DRAIN_BY_PLAYBOOK)

@@ -47,6 +47,6 @@ def plan(node: Node, arguments: Mapping[str, Any]) -> Plan:
             raise Refusal(f"{'.'.join(keys)} would still be decided by {found.origin}")
     driver = settings.get("cgroupDriver")
     if driver in DRIVERS and (used := known(lambda: node.on(files).kubelet_driver)) and used.value != driver:
-        raise Refusal(f"the kubelet would still use {used.explain()}; cgroup_driver changes both sides")
+        raise Refusal(f"the kubelet would still use {used.explain()}; change both sides with `cgroup_driver`")
     require_only(kubelet.settings, after.settings, [*wishes, ("--config-dir",)])
     return Plan(node, node.on(files))

@@ -66,7 +66,7 @@ def _require_one_name(files: Snapshot, path: str) -> None:
         quoted, copy = shlex.quote(path), shlex.quote(f"{path}.new")
         raise Refusal(
             f"{path} is a hard link, and its other names would keep the old contents. Find them with "
-            f"`find / -xdev -samefile {quoted}` and make them symbolic links, or part this one from them with "
+            f"`find / -xdev -samefile {quoted}` and make them symbolic links, or separate this one with "
             f"`cp -p {quoted} {copy} && mv {copy} {quoted}`"
         )
 
@@ -189,7 +189,7 @@ class Plan:
         for reason in self.drain_reasons:
             raise Withheld(
                 f"this node runs pods, and at any restart, even an unplanned one, a change of {reason.setting} "
-                f"{reason.why}; drain the node, then set allow_disruption: drain"
+                f"{reason.why}; drain the node, then set `allow_disruption: drain`"
             )
 
     def with_notes(self, notes: Iterable[str] = ()) -> Plan:

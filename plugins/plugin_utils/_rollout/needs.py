@@ -38,7 +38,7 @@ class Needs:
     def require(self, node: Node, choices: Mapping[str, Any]) -> None:
         """Raises Refusal when the user has not allowed this, or we cannot do it."""
         if self.disruption == "reboot":
-            raise Refusal("it needs a reboot; use node_repair, and reboot the node yourself")
+            raise Refusal("it needs a reboot; run the module nodeready.k8s.node_repair, then reboot the node")
         if DISRUPTIONS.index(self.disruption) > DISRUPTIONS.index(choices["allow_disruption"]):
             raise Refusal(
                 f"it needs a {self.disruption} ({self.why}); add -e nodeready_allow_disruption={self.disruption}"

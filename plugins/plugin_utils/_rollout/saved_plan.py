@@ -75,7 +75,7 @@ def require_same(planned: Job, host: Host, files: Files) -> None:
             raise Refusal(f"{path} has changed since the plan was made")
     if now.files != planned.files:
         paths = sorted(path for path in {*now.files, *planned.files} if now.files.get(path) != planned.files.get(path))
-        raise Refusal(f"the node has changed since the plan was made, and {paths[0]} would now be edited otherwise")
+        raise Refusal(f"the node has changed since the plan was made, and {paths[0]} would now get a different edit")
     require_same_restarts(planned, host)
 
 

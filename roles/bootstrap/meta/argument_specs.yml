@@ -51,7 +51,7 @@ argument_specs:
         type: bool
         default: false
       nodeready_fail_on:
-        description: The least severity of an audit finding that keeps a node from joining.
+        description: The lowest severity of an audit finding that keeps a node from joining.
         type: str
         choices: [error, warning, never]
         default: error

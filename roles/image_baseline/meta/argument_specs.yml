@@ -50,7 +50,7 @@ argument_specs:
         type: str
         default: nodeready-baselines
       nodeready_drift_fail_on:
-        description: The least severity of drift that fails the build. By default any drift does.
+        description: The lowest severity of drift that fails the build. By default any drift does.
         type: str
         choices: [info, warning, error, never]
         default: info

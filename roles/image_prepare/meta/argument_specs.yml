@@ -46,7 +46,7 @@ argument_specs:
         default: false
       nodeready_kubeadm_guard:
         description:
-          - Install a C(kubeadm) on PATH that bounds C(init) and C(join) under cloud-init and C(kubeadm.service),
+          - Install a C(kubeadm) on PATH that times out C(init) and C(join) under cloud-init and C(kubeadm.service),
             and reports why they failed. V(false) removes it; when not set, it is left as it is.
         type: bool
       nodeready_kubeadm_guard_timeout:

@@ -56,7 +56,7 @@ argument_specs:
         type: str
         default: nodeready-baselines
       nodeready_drift_fail_on:
-        description: The least severity of drift that fails the build. By default any drift does.
+        description: The lowest severity of drift that fails the build. By default any drift does.
         type: str
         choices: [info, warning, error, never]
         default: info
@@ -73,7 +73,7 @@ argument_specs:
         type: str
         default: ""
       nodeready_fail_on:
-        description: The least severity that fails the build. V(warning) also fails for a check that could not run.
+        description: The lowest severity that fails the build. V(warning) also fails for a check that could not run.
         type: str
         choices: [error, warning, never]
         default: error

@@ -46,7 +46,7 @@ argument_specs:
         elements: dict
         default: []
       nodeready_only:
-        description: Ids or families to repair; all errors and warnings when empty. Advice is acted on only by its id.
+        description: Ids or families to repair; all errors and warnings when empty. For advice, you must give its id.
         type: list
         elements: str
         default: []
@@ -97,7 +97,7 @@ argument_specs:
       nodeready_max_unavailable:
         description:
           - The most workers that may be out of service at once, as a number or a percentage of the cluster's.
-          - Those that are down or cordoned already count too. Control planes are counted apart.
+          - Those that are down or cordoned already count too. Control planes count separately.
         type: raw
         default: 25%
       nodeready_skip_unavailable:
@@ -153,7 +153,7 @@ argument_specs:
         type: bool
         default: false
       nodeready_health_timeout:
-        description: Seconds that each restart, the node's own health and Ready may each take to come.
+        description: Seconds that each restart, the node's own health and Ready may each take.
         type: int
         default: 180
       nodeready_health_period:
@@ -161,6 +161,6 @@ argument_specs:
         type: int
         default: 60
       nodeready_keep_backups:
-        description: How many backups to keep on a node that was changed, and at least one. A run is kept or pruned whole.
+        description: How many backups to keep on a node that was changed, and at least one. One run stays or goes together.
         type: int
         default: 10

@@ -1,9 +1,13 @@
 import re
 
 import pytest
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._ansible.audience import for_role
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.catalog import rules
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._input.variables import inputs
+
+from tests.support.modules import LocalTransport, run_module
+from tests.support.nodes import booted, containerd_node
 
 AUDIT, BUILD = "nodeready.k8s.audit", "nodeready.k8s.image_verify"
 
@@ -23,6 +27,7 @@ def remedy(name, role):
         ("host.swap_at_boot", BUILD, "add `-e nodeready_prepare_repairs=host.swap_at_boot`"),
         ("docker.broken_config", AUDIT, "Correct the file. The `remediate` playbook can"),
         ("dns.stray_nameserver", AUDIT, "`-e nodeready_follow_dhcp=true`"),
+        ("kubeadm.leftovers", "nodeready.k8s.bootstrap", "`-e nodeready_kubeadm_reset=true`"),
         ("static_pod.unread", AUDIT, "with a `kubelet_config` item in `nodeready_settings`"),
     ],
 )
@@ -37,6 +42,16 @@ def test_no_remedy_gives_a_roles_user_a_module_option_or_a_variable_that_does_no
         assert not re.search(r"`(node_repair|node_audit|only|skip|versions|nameservers|follow_dhcp)[`:]", text), name
         assert set(re.findall(r"nodeready_\w+", text)) <= inputs(), name
         assert for_role({"remedy": text}, role) == {"remedy": text}, "a result may pass through several tasks"
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments"),
+    [("cgroup_driver", {"driver": "cgroupfs"}), ("kubelet_config", {"settings": {"cgroupRoot": "/pods"}})],
+)
+def test_a_change_that_needs_a_drain_names_the_variable(tmp_path, module, arguments):
+    with pytest.raises(NodereadyError) as refusal:
+        run_module(module, containerd_node(tmp_path), transport=LocalTransport(booted()), **arguments)
+    assert for_role({"msg": str(refusal.value)}, BUILD)["msg"].endswith("`-e nodeready_allow_disruption=drain`")
 
 
 def test_refusals_and_unknowns_get_variables_and_a_nodes_own_text_stays():
