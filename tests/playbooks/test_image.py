@@ -28,7 +28,8 @@ def test_check_mode_then_the_fix_then_nothing(tmp_path):
     for root in roots.values():
         result = audit(root)
         assert ids(result, "error") == [] and set(drivers(result).values()) == {"systemd"}
-        assert b"timeout=77" in read_tree(root)["/etc/nodeready/gate.sh"]
+        runs_kubeadm = result["node"]["layout"] != "eksctl"
+        assert (b"timeout=77" in read_tree(root).get("/etc/nodeready/gate.sh", b"")) == runs_kubeadm
     assert re.findall(r"changed=(\d+)", run()) == ["0"] * len(roots)
 
 
