@@ -42,6 +42,7 @@ class Before(TypedDict):
     """A booted node's readiness before its switch."""
 
     errors: list[str]  # the ids of those that the switch is not meant to cure
+    in_files: list[str]  # those that the plan leaves in the files, each as ID@PATH
     links: dict[str, str]  # the state of each
 
 

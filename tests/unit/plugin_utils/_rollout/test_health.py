@@ -77,3 +77,22 @@ def test_a_checkpoint_that_changes_during_the_drain_is_no_reason_to_refuse(tmp_p
     host = world.run(allow_disruption="drain")
     assert (host["status"], host["job"]["repairs"], host["remaining"]) == ("repaired", ["kubelet.stale_checkpoint"], [])
     assert "remove pods" in world.events and not (world.root / CHECKPOINT[1:]).exists()
+
+
+def test_a_repair_of_one_file_is_kept_while_another_file_has_the_same_error(tmp_path):
+    """Each has its own command in the report."""
+    unit = {"/etc/systemd/system/dev-sdb.swap": "[Swap]\nWhat=/dev/sdb\n"}
+    link = {"/etc/systemd/system/multi-user.target.wants/dev-sdb.swap": {"link": "../dev-sdb.swap"}}
+    world = World(tmp_path, SWAP | unit | link, driver="systemd")
+    host = world.run(only=["host.swap_at_boot@/etc/fstab"], health_timeout=1)
+    assert (host["status"], host["problem"]) == ("repaired", "")
+    assert [each["id"] for each in host["remaining"]] == ["host.swap_at_boot"]
+
+
+def test_a_repair_whose_own_error_comes_back_is_not_kept(tmp_path):
+    world = World(tmp_path, SWAP, driver="systemd")
+    host = world.step("survey", only=["host"])
+    for step in ("begin", "switch"):
+        host = world.step(step, host)
+    write_tree(world.root, SWAP)
+    assert "link has failed (host.swap_at_boot)" in world.step("verify", host)["problem"]
