@@ -123,14 +123,25 @@ def kubelet(node: Node) -> Iterator[Finding | Unknown | Link]:
         yield Link("kubelet", "later", "The kubelet starts when the node joins. Its files show no fault.")
     elif state.kind != "up":
         return
-    elif healthz is None:
-        yield Link("kubelet", "proved", "The kubelet stays up. Its health check is turned off.")
+    elif healthz is None or (not healthz["status"] and _listens_elsewhere(seen, healthz["address"])):
+        yield Link("kubelet", "proved", "The kubelet stays up. Its health check is turned off, or was not asked.")
     elif healthz["status"] == 200:
         yield Link("kubelet", "proved", f"The kubelet stays up, and answers healthz on {healthz['address']}.")
     elif not node.kubelet.joined and node.kubelet.kubeconfig:
         yield Link("kubelet", "later", "The kubelet runs, and waits for its certificate.")
     else:
         yield _unhealthy(seen, f"{healthz['address']}/healthz gave: {healthz['text']}", bool(healthz["status"]))
+
+
+def _listens_elsewhere(seen: Observed, asked: str) -> bool:
+    """The node takes the address from the unit's command line, and a provisioner keeps its kubelet's flags apart."""
+    kubelet = seen.node.kubelet
+    if not kubelet.embedded or edited_since(kubelet, seen.now - seen.age(kubelet)):
+        return False
+    host, _, port = asked.rpartition(":")
+    address, number = kubelet.setting("healthzBindAddress"), kubelet.setting("healthzPort")
+    is_other_host = address and address.value not in (host, "0.0.0.0", "::")
+    return bool(is_other_host or (number and str(number.value) != port))
 
 
 def _unhealthy(seen: Observed, answer: str, has_answered: bool) -> Finding | Unknown:

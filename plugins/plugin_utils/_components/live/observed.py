@@ -12,6 +12,7 @@ from ....module_utils._live.evidence import Evidence
 from ....module_utils._live.runtime import Cri, Sandbox
 from ....module_utils._logs.lines import Line
 from ....module_utils._logs.words import is_error, plain
+from ....module_utils._switch.record import KUBELET_ROOT
 from ..base.daemon import Daemon
 from ..node import Node
 
@@ -136,8 +137,10 @@ class Observed:
     def pod_failures(self) -> list[PodFailure]:
         """The last one of each kind for each pod that is still on the node, the newest first."""
         found: dict[tuple[str, str], PodFailure] = {}
-        present = self.evidence.get("pods")
-        for line in self.errors(self.node.kubelet):
+        # The node lists the usual folder unless the unit's own command line names another.
+        kubelet = self.node.kubelet
+        present = None if kubelet.embedded and kubelet.root_dir != KUBELET_ROOT else self.evidence.get("pods")
+        for line in self.errors(kubelet):
             if "Error syncing pod" not in line.text or not (
                 failure := _POD_FAILURE.search(plain(line.text, whole=True))
             ):

@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.provisioner import every_provisioner
 
 from tests.support.evidence import CONTAINERD, KUBELET, Worker, not_proved
-from tests.support.modules import audit, repair, run_module
+from tests.support.modules import audit, ids, repair, run_module
 from tests.support.provisioners import CASES, STOCK, alarms, assert_alarms, stock_tree
 from tests.support.trees import build_node, read_tree
 
@@ -135,6 +135,23 @@ def test_a_remedy_names_the_unit_that_carries_the_kubelet(tmp_path):
     worker.evidence["healthz"].update(status=500, text="syncloop failed")
     (remedy,) = [each["remedy"] for each in worker.audit()["findings"] if each["id"] == "kubelet.unhealthy"]
     assert "`journalctl --unit k3s.service " in remedy and "`systemctl restart k3s.service`" in remedy
+
+
+@pytest.mark.parametrize(("port", "wanted"), [(0, []), (10249, []), (10248, ["kubelet.unhealthy"])])
+def test_silence_on_the_usual_port_counts_only_if_the_kubelet_listens_there(tmp_path, port, wanted):
+    files = {"/etc/rancher/k3s/config.yaml.d/port.yaml": f"kubelet-arg+: [healthz-port={port}]\n"}
+    worker = running(tmp_path, "k3s-server", *UNITS["k3s-server"], files)
+    worker.evidence["healthz"].update(status=0, text="Connection refused")
+    assert ids(worker.audit()) == wanted
+
+
+def test_the_pods_of_another_folder_hide_no_failure(tmp_path):
+    """A storage driver makes /var/lib/kubelet/pods, although this kubelet has its folder elsewhere."""
+    worker = running(tmp_path, "k0s-worker", *UNITS["k0s-worker"])
+    worker.evidence["pods"] = []
+    worker.fails_a_pod("failed to create shim task")
+    worker.evidence["logs"]["k0sworker.service"] = worker.evidence["logs"].pop(KUBELET)
+    assert ids(worker.audit()) == ["runtime.sandbox_failing"]
 
 
 def test_a_remedy_with_kubeadm_says_that_the_node_is_not_its(tmp_path):
