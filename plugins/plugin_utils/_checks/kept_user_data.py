@@ -6,7 +6,6 @@ The disk already shows what that user data did, so only its own faults are repor
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -44,7 +43,7 @@ def kept_user_data(node: Node) -> Iterator[Finding | Unknown]:
         yield from deadlocks(boot)
     if node.kubelet.joined:
         return
-    days = int((time.time() - kept["ran"]) // _DAY) if kept["ran"] else 0
+    days = int((node.now - kept["ran"]) // _DAY) if kept["ran"] else 0
     for finding in own_faults(boot):
         # Since then the node may have joined, been upgraded and been reset.
         if days > RECENT_DAYS:

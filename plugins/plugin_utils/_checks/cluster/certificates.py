@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -74,7 +73,7 @@ class _InUse:
 
 
 def _now(node: Node) -> datetime:
-    return datetime.fromtimestamp(node.live["now"] if node.live else time.time(), UTC)
+    return datetime.fromtimestamp(node.now, UTC)
 
 
 def _deciding(found: list[Certificate] | tuple[Certificate, ...], *, is_authority: bool) -> Certificate:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -71,6 +72,11 @@ class Machine:
     def live(self) -> Live | None:
         """None on an unbooted disk, and when systemd did not answer."""
         return self.known_fact(LIVE)
+
+    @property
+    def now(self) -> float:
+        """By the node's own clock, which stamps its files and judges its certificates. A disk has only ours."""
+        return self.live["now"] if self.live else time.time()
 
     @property
     def runs_pods(self) -> bool:

@@ -14,7 +14,7 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._secrets.user_data i
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._user_data.parts import split, unwrap
 
 from tests.support.modules import LocalTransport, audit, ids, repair
-from tests.support.nodes import CONFIG_TOML, UNITS
+from tests.support.nodes import CONFIG_TOML, UNITS, booted
 from tests.support.shell import ShellTransport
 from tests.support.trees import write_tree
 from tests.support.user_data import cloud_config, image, join_config, joining
@@ -99,6 +99,15 @@ def test_a_node_that_was_reset_long_after_its_first_boot_raises_no_alarm(tmp_pat
     root, then = node(tmp_path, OLD_VERSION, {mark: ""}), time.time() - days * 86400
     os.utime(root / mark[1:], (then, then))
     assert [each["severity"] for each in audit(root)["findings"]] == [severity]
+
+
+def test_the_age_of_user_data_is_told_by_the_nodes_own_clock(tmp_path):
+    """A clock that is years behind is one reason why a node does not join."""
+    mark = f"{FOLDER}/sem/config_scripts_user"
+    root = node(tmp_path, OLD_VERSION, {mark: ""})
+    os.utime(root / mark[1:], (1000, 1000))
+    findings = audit(root, transport=LocalTransport(booted(pods=False, now=2000)))["findings"]
+    assert [each["severity"] for each in findings if each["id"].startswith("boot.")] == ["error"]
 
 
 def test_through_sh_the_user_data_stays_on_the_node(tmp_path):
