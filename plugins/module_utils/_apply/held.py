@@ -20,7 +20,8 @@ from .._fs.disk import DiskFiles
 from .atomic import Metadata, put
 
 RUN_FOLDER = "/run/nodeready/backups"
-NAME = r"[0-9a-f]{32}"
+# The ending sets ours apart from the user's own files, since the controller deletes old ones.
+NAME = r"[0-9a-f]{32}\.sealed"
 
 
 class HeldElsewhere(Refusal):
@@ -33,7 +34,7 @@ class Ticket(NamedTuple):
 
     @classmethod
     def new(cls) -> Ticket:
-        return cls(os.urandom(16).hex(), os.urandom(32).hex())
+        return cls(f"{os.urandom(16).hex()}.sealed", os.urandom(32).hex())
 
     def _crossed(self, data: bytes) -> bytes:
         """With a stream that only the key gives. The standard library has no cipher."""

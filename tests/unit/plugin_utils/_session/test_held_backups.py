@@ -183,11 +183,13 @@ def test_a_controller_that_cannot_keep_the_backup_changes_nothing(image, control
 
 
 def test_the_controller_forgets_old_builds(image, controller):
-    old = write_tree(controller, {"0" * 32: "x", "notes": "mine"})
+    change(image, 2)
+    (copy,) = controller.iterdir()
+    old = write_tree(controller, {"0" * 32: "named by its checksum", "notes": "mine"})
     for path in old.iterdir():
         os.utime(path, (time.time() - 31 * 86400,) * 2)
     change(image)
-    assert [(old / name).exists() for name in ("0" * 32, "notes")] == [False, True]
+    assert [(old / name).exists() for name in (copy.name, "0" * 32, "notes")] == [False, True, True]
 
 
 def test_modules_prune_their_backups_but_not_half_a_run_or_a_rollouts(tmp_path):
