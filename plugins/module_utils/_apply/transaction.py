@@ -67,9 +67,6 @@ class Transactions:
     def has_state(self) -> bool:
         return self.disk.exists(STATE_FOLDER)
 
-    def is_interrupted(self) -> bool:
-        return bool(self.backups.ids(WRITING, UNDOING))
-
     def _explain(self, error: OSError) -> str:
         path = str(error.filename2 or error.filename or STATE_FOLDER).replace(self.disk.root.rstrip("/") + "/", "/", 1)
         hint = "; run with become" if isinstance(error, PermissionError) and os.geteuid() else ""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Mapping, TypedDict
 from .._core.errors import Undecidable
 from .._cri.running import describe
 from .._host.daemons import Known
-from .._live.service import Service
+from .._live.service import ANSWER_SECONDS, LOGGED_DRIVER, Service
 from .._live.system import System
 from .._systemd import manager
 from .._systemd.units import Units
@@ -17,7 +17,6 @@ from .._systemd.units import Units
 if TYPE_CHECKING:
     from .._live.evidence import Evidence
 
-ANSWER_SECONDS = 3
 _AS_LOADED = ("ExecStart", "Environment", "EnvironmentFiles")
 PROPERTIES = ("ActiveState", "SubState", "MainPID", "NeedDaemonReload", "Result", "NRestarts", "Job", *_AS_LOADED)
 
@@ -124,7 +123,7 @@ def _kubelet_driver(system: System, service: Service) -> str | None:
         window = (f"--since=@{started - 2}", f"--until=@{started + 120}")
         which = (*window, f"_PID={service['pid']}")
         log = system.files.run("journalctl", "--quiet", "--output=cat", *which, timeout=5).stdout
-        logged = re.search(r"""[Nn]ode ?Config.*?CgroupDriver\\?"?:\\?"?(systemd|cgroupfs)""", log)
+        logged = re.search(LOGGED_DRIVER, log)
         return logged.group(1) if logged else None
     return None
 

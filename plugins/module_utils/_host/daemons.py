@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
+KUBELET_ROOT = "/var/lib/kubelet"
 # Go's linker stores a string set with -X on its own, between NUL bytes; other strings run together.
 _STAMP = r"\0(%s\.\d{1,2}\.\d{1,3}(?:[-+~][\w.+~-]{1,60})?)\0"
 KUBERNETES_STAMP = _STAMP % "v1"

@@ -11,18 +11,17 @@ from typing import TYPE_CHECKING, Callable, Mapping, TypedDict
 
 from .._core.errors import NodereadyError
 from .._cri.transport import Deadline, NotAsked
-from .._host.daemons import Known
+from .._host.daemons import KUBELET_ROOT, Known
 from .._host.kubelet_settings import flags_of, guess_setting
 from .._logs.lines import Line, bounded, read_entries
 from .._secrets.log_line import mask_log_line
 from . import host, runtime
-from .service import Service
+from .service import ANSWER_SECONDS, Service
 from .system import System
 
 if TYPE_CHECKING:
     from .api_server import ApiAnswer, Request
 
-ANSWER_SECONDS = 3
 # A daemon that refuses its settings is alive for a moment first.
 SETTLE_SECONDS = 5
 _USUAL_ENTRIES, _ENTRIES_AFTER_A_CRASH = 400, 4000
@@ -88,7 +87,7 @@ class Gathering:
         flags = flags_of(service["argv"])
         self._begin(lambda: self._ask_healthz(flags))
         with suppress(NodereadyError):
-            folder = posixpath.join(flags.get("root-dir") or "/var/lib/kubelet", "pods")
+            folder = posixpath.join(flags.get("root-dir") or KUBELET_ROOT, "pods")
             if self._files.is_dir(folder):
                 self._found["pods"] = self._files.listdir(folder)
         if self._files.exists(DOCKERSHIM) and flags.get("container-runtime") != "remote":

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from typing import Any, TypedDict
 
+ANSWER_SECONDS = 3
+# In the line that a kubelet logs as it starts.
+LOGGED_DRIVER = r"""[Nn]ode ?Config.*?CgroupDriver\\?"?:\\?"?(systemd|cgroupfs)"""
+
 
 class Service(TypedDict):
     """The controller's `Running` explains the fields."""

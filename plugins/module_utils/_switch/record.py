@@ -13,10 +13,10 @@ from .._apply.backups import STATE_FOLDER
 from .._core.errors import FileProblem
 from .._fs.change import Content
 from .._fs.disk import DiskFiles
+from .._host.daemons import KUBELET_ROOT
 
 RECORD_PATH = STATE_FOLDER + "/rollout.json"
 FORMAT_VERSION = 1
-KUBELET_ROOT = "/var/lib/kubelet"
 # In BEGUN the node may be cordoned, and nothing else has happened. The -ING stages have files or services in flux.
 BEGUN, SWITCHING, SWITCHED, UNDOING, UNDONE = "begun", "switching", "switched", "undoing", "undone"
 

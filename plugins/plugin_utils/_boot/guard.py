@@ -12,12 +12,12 @@ from ...module_utils._fs.files import Files
 from ...module_utils._fs.snapshot import Snapshot
 from ...module_utils._systemd.service import resolve_service
 from ...module_utils._systemd.units import Units
+from .._components.base.references import SYSTEMD_PATH
 from .guard_script import GUARDED_UNITS, guard_script
 
 SCRIPT_PATH = "/etc/nodeready/kubeadm-guard.sh"
 DEFAULT_FOLDER = "/usr/local/sbin"
 MAX_TIMEOUT = 86400
-_SERVICE_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"  # systemd.exec(5), $PATH
 
 GUARD_BYPASSED = Rule(
     "kubeadm.guard_bypassed",
@@ -40,7 +40,7 @@ def install(files: Snapshot, folder: str, timeout: int) -> None:
 def uninstall(files: Snapshot, folder: str) -> None:
     if not files.exists(SCRIPT_PATH):
         return
-    for link in {_link_in(each) for each in (folder, *_SERVICE_PATH.split(":"))}:
+    for link in {_link_in(each) for each in (folder, *SYSTEMD_PATH)}:
         if _is_guard(files, link):
             files.remove(link)
     files.remove(SCRIPT_PATH)
@@ -57,7 +57,7 @@ def bypasses(files: Files, units: Units) -> Iterator[Finding]:
     for name in names or ["kubeadm.service"]:
         service = resolve_service(units.get(name), files)
         path = service.variables.get("PATH")
-        first = _first_kubeadm(files, path.value.text if path else _SERVICE_PATH)
+        first = _first_kubeadm(files, path.value.text if path else ":".join(SYSTEMD_PATH))
         direct = [each for each in service.commands if each.words[0].text.endswith("/kubeadm")]
         if direct and not _is_guard(files, direct[0].words[0].text):
             message = f"{name} runs {direct[0].words[0].text} by its full path, so the guard does not bound it."

@@ -43,11 +43,6 @@ def readiness(node: Node, verdict: Verdict) -> tuple[Link, ...]:
     return tuple(chain)
 
 
-def broken(chain: Iterable[Link]) -> list[Link]:
-    """The links that keep a node from being healthy, failed ones first."""
-    return sorted((each for each in chain if each.state in ("failed", "unknown")), key=lambda each: each.state)
-
-
 def describe_readiness(chain: Iterable[Link]) -> list[dict[str, str | None]]:
     return [{**each._asdict(), "finding": each.finding or None} for each in chain]
 

@@ -9,7 +9,8 @@ from typing import Any, cast
 
 from ...module_utils._core.errors import Refusal
 from ...module_utils._core.findings import DISRUPTIONS
-from ...module_utils._switch.record import KUBELET_ROOT, Cycle
+from ...module_utils._host.daemons import KUBELET_ROOT
+from ...module_utils._switch.record import Cycle
 from ...module_utils._switch.survey import SwitchFacts
 from ...module_utils._systemd.manager import is_unit_path
 from .._components.base.daemon import Daemon

@@ -14,10 +14,10 @@ from ...module_utils._systemd.launch import locate
 from ...module_utils._verdict.attempt import Attempt, Request
 from .._components.base.daemon import Daemon
 from .._components.base.dry_run import Answer
+from .._components.base.references import SYSTEMD_PATH
 from .._plan.plan import Plan, known
 from .._sources.recording import Recording
 
-_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 # Unlike a word of a sentence, a name or value has a digit, a mark or a capital inside it.
 _NAME = re.compile(r"\w[\w./-]*[\dA-Z_./-][\w./-]*\w")
 
@@ -32,7 +32,10 @@ def _request(daemon: Daemon) -> Request | None:
         return None
     return Request(
         argv=[program, *(word.text for word in launch.arguments), *dry_run.arguments],
-        environment={"PATH": _PATH, **{name: each.value.text for name, each in launch.variables.items()}},
+        environment={
+            "PATH": ":".join(SYSTEMD_PATH),
+            **{name: each.value.text for name, each in launch.variables.items()},
+        },
         folder="/" + daemon.unit.value("Service", "WorkingDirectory").lstrip("-/~"),
         files={path: base64.b64encode(data).decode() for path, data in daemon.start_files.items()},
         folders=daemon.start_folders,

@@ -20,7 +20,8 @@ from ...module_utils._host.conf_files import PREFIXES
 from ...module_utils._host.daemons import HELPERS, Known
 from ...module_utils._ignition.image import BINARIES as IGNITION_BINARIES
 from ...module_utils._kubeadm import logs, record
-from ...module_utils._live.evidence import ANSWER_SECONDS, DOCKERSHIM, SETTLE_SECONDS
+from ...module_utils._live.evidence import DOCKERSHIM, SETTLE_SECONDS
+from ...module_utils._live.service import ANSWER_SECONDS
 from ...module_utils._logs.lines import JOURNAL_SECONDS, journal_command
 from ...module_utils._systemd.launch import BINARY_FOLDERS
 from ...module_utils._systemd.units import SEARCH_PATH

@@ -8,8 +8,9 @@ from functools import partial
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._host.resolv_conf import HOST_FILE, RESOLVED_UPSTREAM, ResolvConf, is_loopback
+from ....module_utils._host.resolv_conf import HOST_FILE, RESOLVED_UPSTREAM
 from ..._components.base.line_edits import append_lines
+from ..._components.dns.resolv_conf import ResolvConf, is_loopback
 from ..._components.dns.resolver import NOBODY, OTHER, RESOLVED, Resolver
 from ..._components.kubelet.edits import set_setting
 from ..._components.node import Node

@@ -8,7 +8,7 @@ from functools import partial
 from ....module_utils._collect import probes
 from ....module_utils._collect.lookup import RESOLVED
 from ....module_utils._core.findings import Finding, Rule, Unknown
-from ....module_utils._host.resolv_conf import is_loopback
+from ..._components.dns.resolv_conf import is_loopback
 from ..._components.dns.resolver import Resolver
 from ..._components.dns.strays import Strays, replace_strays
 from ..._components.node import Node

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ....module_utils._core.origin import Origin
-
 CONF_DIR, BIN_DIR = "/etc/cni/net.d", "/opt/cni/bin"
 
 
@@ -13,7 +11,6 @@ CONF_DIR, BIN_DIR = "/etc/cni/net.d", "/opt/cni/bin"
 class CniSettings:
     conf_dir: str
     bin_dirs: tuple[str, ...]
-    bin_origin: Origin
     # The newest version of the CNI specification whose results its library reads.
     newest_spec: tuple[int, ...]
     # ocicni and dockershim pass over a file that does not load or lacks a plugin. containerd stops at it.

@@ -102,15 +102,14 @@ def cni_settings(config: Config, build: str) -> CniSettings:
     many = cni.get(("bin_dirs",)) if has_key(release, "bin_dirs") else None
     folders: tuple[str, ...]
     if one:
-        folders, origin = (one.value,), one.origin
+        folders = (one.value,)
     elif many and many.value:
-        folders, origin = tuple(map(str, many.value)), many.origin
+        folders = tuple(map(str, many.value))
     else:
-        folders, origin = _default_bin_dirs(config, build)
+        folders = _default_bin_dirs(config, build)
     return CniSettings(
         str(own_folder or value_of(cni, "conf_dir") or CONF_DIR),
         folders,
-        origin,
         # containernetworking/cni in go.mod.
         (1, 1, 0) if release.is_2 else (1, 0, 0) if release.version >= (1, 6) else (0, 4, 0),
         skips_broken=False,
@@ -120,9 +119,8 @@ def cni_settings(config: Config, build: str) -> CniSettings:
     )
 
 
-def _default_bin_dirs(config: Config, build: str) -> tuple[tuple[str, ...], Origin]:
+def _default_bin_dirs(config: Config, build: str) -> tuple[str, ...]:
     """Seen in `containerd config default` of Debian's 1.6.20, 1.7.24 and 2.1.9, whose versions hold `ds`."""
     if "ds" not in build or config.release.version < (1, 7):
-        return (BIN_DIR,), Origin(note=f"the default of {config.release}")
-    folders = (_DEBIAN_BIN_DIR, BIN_DIR) if config.release.is_2 else (_DEBIAN_BIN_DIR,)
-    return folders, Origin(note=f"the default of Debian's {config.release}")
+        return (BIN_DIR,)
+    return (_DEBIAN_BIN_DIR, BIN_DIR) if config.release.is_2 else (_DEBIAN_BIN_DIR,)

@@ -73,7 +73,6 @@ def cni_settings(crio: CrioConfig) -> CniSettings:
     return CniSettings(
         str(folder.value) if folder else CONF_DIR,
         tuple(map(str, folders)),
-        many.origin if many else Origin(note="CRI-O's default"),
         # containernetworking/cni in go.mod.
         (1, 1, 0) if version >= (1, 30) else (1, 0, 0) if version >= (1, 23) else (0, 4, 0),
         skips_broken=True,

@@ -18,13 +18,11 @@ from ....module_utils._host.resolv_conf import (
     MANAGER_UPSTREAM,
     RESOLVED_STUB,
     RESOLVED_UPSTREAM,
-    ResolvConf,
     address_in,
-    is_loopback,
-    parse_resolv_conf,
 )
 from ....module_utils._systemd.unit_file import Directive, parse_boolean, parse_unit_file
 from ..node import Node
+from .resolv_conf import ResolvConf, is_loopback, parse_resolv_conf
 
 PREFETCH = Paths(
     read=(

@@ -9,8 +9,9 @@ from ....module_utils._collect import probes
 from ....module_utils._collect.dns import CLOUD_INIT_HEADER
 from ....module_utils._core.errors import NodereadyError, Refusal
 from ....module_utils._fs.snapshot import Snapshot
-from ....module_utils._host.resolv_conf import address_in, is_loopback
+from ....module_utils._host.resolv_conf import address_in
 from ..node import Node
+from .resolv_conf import is_loopback
 from .resolver import Resolver
 from .sources import FINDERS, Source
 

@@ -59,7 +59,6 @@ def cni_settings(shim: Flags, newest_spec: tuple[int, ...], default_plugin: str)
     return CniSettings(
         shim.value("cni-conf-dir") or CONF_DIR,
         tuple((folders.value or "").split(",")) if folders else (BIN_DIR,),
-        folders.origin if folders else Origin(note="the default"),
         newest_spec,
         skips_broken=True,
         runs_loopback=True,

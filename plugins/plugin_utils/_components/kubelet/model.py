@@ -11,7 +11,7 @@ from typing import Any
 from ....module_utils._collect.paths import Paths
 from ....module_utils._core.errors import FileProblem, Undecidable
 from ....module_utils._core.origin import Origin, Setting
-from ....module_utils._host.daemons import DAEMONS
+from ....module_utils._host.daemons import DAEMONS, KUBELET_ROOT
 from ..._formats import json_file, yaml_file
 from ..._formats.document import MISSING, Document, dotted
 from ..base.daemon import Daemon
@@ -91,7 +91,7 @@ class Kubelet(Daemon):
 
     @property
     def root_dir(self) -> str:
-        return self._path_in("root-dir") or "/var/lib/kubelet"
+        return self._path_in("root-dir") or KUBELET_ROOT
 
     @property
     def cert_dir(self) -> str:

@@ -7,12 +7,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from ....module_utils._host.daemons import KUBELET_ROOT
 from ....module_utils._live.api_server import ApiAnswer
 from ....module_utils._live.evidence import Evidence
 from ....module_utils._live.runtime import Cri, Sandbox
 from ....module_utils._logs.lines import Line
 from ....module_utils._logs.words import is_error, plain
-from ....module_utils._switch.record import KUBELET_ROOT
 from ..base.daemon import Daemon
 from ..node import Node
 

@@ -24,7 +24,7 @@ from ..containerd.schema import has_key
 USUAL_FOLDER = "/etc/containerd/certs.d"
 FILE_NAME, FALLBACK = "hosts.toml", "_default"
 PREFETCH = Paths(named=((REGISTRIES, USUAL_FOLDER), (REGISTRIES, "/etc/docker/certs.d")))
-_CAPABILITIES = ("pull", "resolve", "push")
+CAPABILITIES = ("pull", "resolve", "push")
 _TYPES: dict[str, tuple[type | tuple[type, ...], str]] = {
     "capabilities": (list, "a list"),
     "ca": ((str, list), "a path or a list of paths"),
@@ -41,9 +41,6 @@ _URL = re.compile(r"(?:[a-z]+://)?+(?:[^/\s]*@)?(?:\[[^\]\s]*\]|[^/:\s{}]*)(?::\
 class Host:
     url: str  # as written; empty for the registry itself
     origin: Origin
-    capabilities: tuple[str, ...] = _CAPABILITIES
-    skip_verify: bool = False
-    override_path: bool = False
     authorities: tuple[Setting, ...] = ()
     # Each value is the path of a certificate and that of its key.
     clients: tuple[Setting, ...] = ()
@@ -157,8 +154,7 @@ def _host(document: Document, path: str, place: tuple[str, ...]) -> Host:
     for key, (kind, wanted) in _TYPES.items():
         if key in table and not isinstance(table[key], kind):
             raise FileProblem(path, f"{key} must be {wanted}", origin(key).line)
-    capabilities = tuple(str(each).lower() for each in table.get("capabilities") or _CAPABILITIES)
-    if not set(capabilities) <= set(_CAPABILITIES):
+    if any(str(each).lower() not in CAPABILITIES for each in table.get("capabilities") or ()):
         raise FileProblem(path, "a capability is none of pull, resolve and push", origin("capabilities").line)
     if not all(isinstance(each, str) for value in table.get("header", {}).values() for each in _items(value)):
         raise FileProblem(path, "a header must be a text or a list of texts", origin("header").line)
@@ -168,9 +164,6 @@ def _host(document: Document, path: str, place: tuple[str, ...]) -> Host:
     return Host(
         url,
         origin("server"),
-        capabilities,
-        table.get("skip_verify", False),
-        table.get("override_path", False),
         tuple(Setting(each, origin("ca")) for each in _beside(path, _items(table.get("ca")))),
         tuple(Setting(tuple(_beside(path, [cert, key or cert])), origin("client")) for cert, key in pairs),
     )

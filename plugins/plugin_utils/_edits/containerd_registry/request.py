@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ....module_utils._core.errors import Refusal
-from ..._components.registries.hosts_toml import FALLBACK
+from ..._components.registries.hosts_toml import CAPABILITIES, FALLBACK
 from ..._components.registries.images import is_registry_name
 
 DOCKER_HUB, DOCKER_HUB_HOST = "docker.io", "registry-1.docker.io"
 PEM_MARK = "-----BEGIN "
-_CAPABILITIES = ("pull", "resolve", "push")
 _TEXTS = ("ca", "client_cert", "client_key", "username", "password")
 _MIRROR_KEYS: dict[str, type] = {
     **dict.fromkeys(("url", *_TEXTS), str),
@@ -112,8 +111,8 @@ def _endpoint(where: str, given: Mapping[str, Any]) -> Endpoint:
     keys = {
         key: given[key] or None for key in _MIRROR_KEYS if key not in ("url", *_TEXTS) and given.get(key) is not None
     }
-    if any(each not in _CAPABILITIES for each in keys.get("capabilities") or ()) or given.get("capabilities") == []:
-        raise Refusal(f"{where}capabilities are one or more of {', '.join(_CAPABILITIES)}")
+    if any(each not in CAPABILITIES for each in keys.get("capabilities") or ()) or given.get("capabilities") == []:
+        raise Refusal(f"{where}capabilities are one or more of {', '.join(CAPABILITIES)}")
     if not all(isinstance(each, str) and each.isprintable() for each in (keys.get("header") or {}).values()):
         raise Refusal(f"{where}each value of header must be one line of text")
     ca, cert, key, username, password = map(given.get, _TEXTS)

@@ -12,7 +12,7 @@ from typing import Any
 from ....module_utils._collect.versions import Installed
 from ....module_utils._fs.source import Source
 from ....module_utils._host.daemons import Known
-from ....module_utils._live.service import Service
+from ....module_utils._live.service import LOGGED_DRIVER, Service
 from ....module_utils._logs.lines import bounded
 from .journal import Logged, entries_of, text_of
 
@@ -20,7 +20,7 @@ _UNIT_STATE = re.compile(r"(?m)^\W*(\S+\.service) +(?:loaded|masked|bad-setting)
 _PROCESS = re.compile(r"(?m)^\S+ +(\d{1,9})(?: +\S+){8} +(?:[|\\_ ]+ )?(\S.*)")
 _PACKAGE = re.compile(r"(?m)^(?:[hi]i +([^\s:]+)\S* +(\S+)|(\S+)-(\d[^\s-]*)-[^\s-]+\.\w+(?!\S))")
 _OWN_VERSION = re.compile(r'(?:kubeletVersion=|"starting containerd".* version=)"?v?(\d+\.\d+\.\d+)')
-_DRIVER = re.compile(r"""[Nn]ode ?Config.*?CgroupDriver\\?"?:\\?"?(systemd|cgroupfs)""")
+_DRIVER = re.compile(LOGGED_DRIVER)
 _OTHER_PACKAGES = {"systemd": ("systemd",), "cloud_init": ("cloud-init",)}
 _LONGEST_COLLECTION, _ENTRIES = 900, 4000
 

@@ -9,7 +9,8 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.leases import find_leases, parse_dhclient
 from ansible_collections.nodeready.k8s.plugins.module_utils._collect.lookup import look_up, question, read_reply
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
-from ansible_collections.nodeready.k8s.plugins.module_utils._host.resolv_conf import address_in, parse_resolv_conf
+from ansible_collections.nodeready.k8s.plugins.module_utils._host.resolv_conf import address_in
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.dns.resolv_conf import parse_resolv_conf
 
 from tests.support.trees import write_tree
 

@@ -2,7 +2,7 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._core.findings impor
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks import catalog
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.links import LINKS
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.runner import Verdict
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._readiness.chain import broken, readiness
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._readiness.chain import readiness
 
 from tests.support.modules import audit, with_node
 from tests.support.nodes import CONFIG_TOML, containerd_node
@@ -39,8 +39,8 @@ def test_a_waived_error_fails_no_link(tmp_path):
 
 def test_a_check_that_could_not_run_makes_its_link_unknown(tmp_path):
     verdict = Verdict((), (Unknown("dns.lookups", "no answer"), Unknown("a.b", "no luck", link="images")))
-    found = with_node(containerd_node(tmp_path), lambda node: broken(readiness(node, verdict)))
-    assert [(each.link, each.state) for each in found] == [("images", "unknown"), ("cluster", "unknown")]
+    found = with_node(containerd_node(tmp_path), lambda node: readiness(node, verdict))
+    assert [each.link for each in found if each.state == "unknown"] == ["images", "cluster"]
 
 
 def test_every_rule_names_a_real_link():
