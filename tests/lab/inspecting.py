@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,14 +33,25 @@ def compressed_qcow2(root: Path, path: Path, size: str = "3G") -> Path:
     return path
 
 
+def _public_python() -> str:
+    """Ours may lie in root's home, as pyenv's does. The system's of the same release can use our packages."""
+    is_public = all(folder.stat().st_mode & 1 for folder in Path(sys.executable).resolve().parents)
+    return sys.executable if is_public else f"/usr/bin/python{sysconfig.get_python_version()}"
+
+
 def start_inspecting(image: Path) -> subprocess.Popen:
     home = image.with_suffix(".home")
     home.mkdir(exist_ok=True)
     os.chown(home, NOBODY, NOBODY)
     return subprocess.Popen(
-        [sys.executable, "-m", "ansible", "playbook", "nodeready.k8s.inspect", "-e", f"nodeready_source={image}"],
+        [_public_python(), "-m", "ansible", "playbook", "nodeready.k8s.inspect", "-e", f"nodeready_source={image}"],
         cwd=home,
-        env={"HOME": str(home), "LC_ALL": "C.UTF-8", "ANSIBLE_COLLECTIONS_PATH": str(CHECKOUT / ".collections")},
+        env={
+            "HOME": str(home),
+            "PYTHONPATH": sysconfig.get_path("purelib"),
+            "LC_ALL": "C.UTF-8",
+            "ANSIBLE_COLLECTIONS_PATH": str(CHECKOUT / ".collections"),
+        },
         user=NOBODY,
         group=NOBODY,
         extra_groups=[],
