@@ -101,8 +101,9 @@ def ids(result):
 
 
 def test_the_disk_needed_preparing(disk):
-    assert ids(disk["before"]) == ["boot.no_oom_protection", "boot.started_before_ready", "cgroup.driver_mismatch"]
-    assert ids(disk["after"]) == []
+    cured = ["boot.no_oom_protection", "boot.started_before_ready", "cgroup.driver_mismatch"]
+    stays = ["reference.missing"]  # The disk has no CNI plugins.
+    assert (ids(disk["before"]), ids(disk["after"])) == (cured + stays, stays)
 
 
 def test_the_qcow2_gives_the_audit_of_the_folder(disk, qcow2):
