@@ -4,6 +4,7 @@ import os
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
+from tests.support.evidence import NO_ANSWER
 from tests.support.modules import LocalTransport, audit, drivers, ids, repair
 from tests.support.nodes import (
     CONFIG_TOML,
@@ -160,10 +161,10 @@ def test_running_now_after_a_restart_and_after_a_reboot_are_kept_apart(tmp_path)
 
 
 def test_a_file_edited_after_the_start_and_a_daemon_that_hangs(tmp_path):
-    hung = process("/usr/bin/containerd", None, started=1.0, answer={"state": "no_answer", "detail": "timed out"})
+    hung = process("/usr/bin/containerd", None, started=1.0, answer={"state": "no_answer", "detail": NO_ANSWER})
     result = audit(containerd_node(tmp_path), transport=LocalTransport(booted(services={"containerd.service": hung})))
     assert ("unit.not_restarted", CONFIG_TOML, None) in places(result)
-    assert result["findings"][0]["message"] == "containerd.service hangs: timed out."
+    assert result["findings"][0]["message"] == f"containerd.service hangs: {NO_ANSWER}."
 
 
 def test_a_waiver_holds_until_it_expires(tmp_path):
