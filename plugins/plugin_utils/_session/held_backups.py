@@ -13,7 +13,7 @@ from typing import Any
 
 from ...module_utils._apply.atomic import save
 from ...module_utils._apply.held import NAME, HeldElsewhere
-from ...module_utils._core.errors import NodereadyError
+from ...module_utils._core.errors import FileProblem, NodereadyError
 from .._components.node import Node
 from .._plan.plan import known
 
@@ -62,9 +62,15 @@ def _is_ours(folder: Path) -> bool:
 
 def _keep(folder: Path, copies: Mapping[str, str]) -> None:
     """Also deletes the copies of builds that are long over."""
-    for name, sealed in copies.items():
-        if re.fullmatch(NAME, name):  # The node chose it.
-            save(str(folder / name), sealed.encode(), 0o600)
+    try:
+        for name, sealed in copies.items():
+            if re.fullmatch(NAME, name):  # The node chose it.
+                save(str(folder / name), sealed.encode(), 0o600)
+    except FileProblem as problem:
+        raise NodereadyError(
+            f"the change was made, but its backup could not be kept in {folder} on the controller ({problem.cause}), "
+            f"so it cannot be undone once the machine has stopped; set {VARIABLE} to a folder with room"
+        ) from None
     oldest = time.time() - KEPT_DAYS * 86400
     for entry in os.scandir(folder):
         with suppress(OSError):

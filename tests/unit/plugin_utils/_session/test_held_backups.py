@@ -182,6 +182,18 @@ def test_a_controller_that_cannot_keep_the_backup_changes_nothing(image, control
     assert read_tree(image) == before
 
 
+def test_a_controller_that_fails_after_the_change_says_that_it_was_made(image, controller):
+    def transport(module, request):
+        if module == "_apply":
+            controller.rmdir()
+            controller.write_text("not a folder")
+        return LocalTransport()(module, request)
+
+    with pytest.raises(NodereadyError, match=r"the change was made, but its backup .* NODEREADY_BACKUP_DIR"):
+        change(image, transport=transport)
+    assert "oom_score" in read_tree(image)[CONFIG_TOML].decode()
+
+
 def test_the_controller_forgets_old_builds(image, controller):
     change(image, 2)
     (copy,) = controller.iterdir()
