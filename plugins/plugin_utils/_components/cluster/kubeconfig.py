@@ -13,10 +13,8 @@ from ....module_utils._fs.files import Files
 from ....module_utils._fs.summary import OUTLINE
 from ....module_utils._host.certificates import Certificate, find_certificates
 from ..._formats import yaml_file
-from ..._formats.document import Document
 from ..base.references import certificates_in
-
-_Keys = tuple[str | int, ...]
+from .located import Located, Place
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def read_kubeconfig(files: Files, path: str) -> Kubeconfig | None:
     text = files.summary(OUTLINE, path)
     if text is None:
         return None
-    reader = _Reader(files, path, yaml_file.parse(text, path))
+    reader = _Reader(path, yaml_file.parse(text, path), files)
     if not reader.document.data:
         raise FileProblem(path, "it is empty")
     context = reader.chosen("context", ("current-context",))
@@ -79,25 +77,17 @@ def read_kubeconfig(files: Files, path: str) -> Kubeconfig | None:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _Reader(Located):
     files: Files
-    path: str
-    document: Document
 
-    def origin(self, keys: _Keys) -> Origin:
-        return Origin(self.path, self.document.line(keys) or self.document.line(keys[:-1]))
-
-    def problem(self, cause: str, keys: _Keys) -> FileProblem:
-        return FileProblem(self.path, cause, self.origin(keys).line)
-
-    def chosen(self, kind: str, named_at: _Keys) -> _Keys:
+    def chosen(self, kind: str, named_at: Place) -> Place:
         listed, name = self.document.data.get(f"{kind}s"), self.document.get(named_at) or ""
         for at, item in enumerate(listed if isinstance(listed, list) else ()):
             if isinstance(item, dict) and (item.get("name") or "") == name:
                 return f"{kind}s", at, kind
         raise self.problem(f"`{named_at[-1]}` is missing, or names nothing in `{kind}s`", named_at)
 
-    def server(self, keys: _Keys) -> tuple[str, int]:
+    def server(self, keys: Place) -> tuple[str, int]:
         text = str(self.document.get(keys) or "")
         try:
             url = urlsplit(text if "://" in text else f"https://{text}")
@@ -107,11 +97,11 @@ class _Reader:
         except ValueError:
             raise self.problem("`server` must be a URL such as https://api.example:6443", keys) from None
 
-    def file(self, keys: _Keys) -> Setting | None:
+    def file(self, keys: Place) -> Setting | None:
         name = self.document.get(keys)
         return Setting(posixpath.join(posixpath.dirname(self.path), str(name)), self.origin(keys)) if name else None
 
-    def certificates(self, table: _Keys, key: str) -> Certificates | None:
+    def certificates(self, table: Place, key: str) -> Certificates | None:
         file, inline = self.file((*table, key)), (*table, f"{key}-data")
         if not (data := self.document.get(inline)):
             if file is None:

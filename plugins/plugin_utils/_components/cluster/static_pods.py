@@ -14,13 +14,12 @@ from ....module_utils._core.origin import Origin, Setting
 from ....module_utils._fs.files import Files
 from ....module_utils._fs.summary import OUTLINE
 from ..._formats import yaml_file
-from ..._formats.document import Document
+from .located import Located, Place
 
 MAX_MANIFESTS = 256
 USUAL_FOLDER = "/etc/kubernetes/manifests"
 PREFETCH = Paths(named=((OUTLINES, USUAL_FOLDER),))
 CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
-_Keys = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -90,24 +89,14 @@ def _read(files: Files, path: str) -> StaticPod:
         return StaticPod(path, problem=problem)
 
 
-@dataclass(frozen=True)
-class _Manifest:
-    path: str
-    document: Document
-
-    def origin(self, keys: _Keys) -> Origin:
-        return Origin(self.path, self.document.line(keys) or self.document.line(keys[:-1]))
-
-    def problem(self, cause: str, keys: _Keys) -> FileProblem:
-        return FileProblem(self.path, cause, self.origin(keys).line)
-
+class _Manifest(Located):
     def text(self, *keys: str | int) -> str:
         value = self.document.get(keys)
         if not value or not isinstance(value, str):
             raise self.problem(f"`{keys[-1]}` is missing or is not a text", keys)
         return value
 
-    def items(self, kind: type, *keys: str | int) -> Iterator[tuple[_Keys, Any]]:
+    def items(self, kind: type, *keys: str | int) -> Iterator[tuple[Place, Any]]:
         listed = self.document.get(keys) or []
         if not isinstance(listed, list):
             raise self.problem(f"`{keys[-1]}` must be a list", keys)
@@ -141,7 +130,7 @@ class _Manifest:
             tuple(volume for volume in volumes.values() if volume and volume.path in mounted),
         )
 
-    def container(self, keys: _Keys, volumes: dict[str, HostPath | None]) -> Container:
+    def container(self, keys: Place, volumes: dict[str, HostPath | None]) -> Container:
         for at, variable in self.items(dict, *keys, "env"):
             if not isinstance(variable.get("value") or "", str) or variable.get("value") in (0, False):
                 raise self.problem("a variable's `value` must be a text; put it in quotes", (*at, "value"))
