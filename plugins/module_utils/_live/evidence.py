@@ -48,6 +48,7 @@ class Evidence(TypedDict, total=False):
     plugin_errors: dict[str, dict[str, str]]  # by unit, then by plugin
     cri: dict[str, runtime.Cri]  # by unit
     healthz: Healthz
+    healthz_not_asked: str  # why, when it should have been
     api: ApiAnswer
 
 
@@ -156,8 +157,9 @@ class Gathering:
         try:
             status, body = self._system.get(bound, int(port), "/healthz", ANSWER_SECONDS)
             answer.update({"status": status, "text": mask_log_line(" ".join(body.decode("latin-1").split()), 600)})
-        except NotAsked:
+        except NotAsked as reason:
             del self._found["healthz"]
+            self._found["healthz_not_asked"] = str(reason)
         except socket.timeout:
             return
         except (NodereadyError, OSError, ValueError, OverflowError) as error:

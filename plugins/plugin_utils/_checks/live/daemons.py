@@ -123,6 +123,8 @@ def kubelet(node: Node) -> Iterator[Finding | Unknown | Link]:
         yield Link("kubelet", "later", "The kubelet starts when the node joins. Its files show no fault.")
     elif state.kind != "up":
         return
+    elif reason := seen.evidence.get("healthz_not_asked"):
+        yield Unknown("kubelet.healthz", f"the kubelet's health check was not asked: {reason}")
     elif healthz is None or (not healthz["status"] and _listens_elsewhere(seen, healthz["address"])):
         yield Link("kubelet", "proved", "The kubelet stays up. Its health check is turned off, or was not asked.")
     elif healthz["status"] == 200:

@@ -93,10 +93,12 @@ ask_program() {
 }
 
 # The strings in a program that may be its version, or tell which specs an Ignition reads.
+## They keep their order. A number from the source gets a space, or it would pass for one that the linker set.
 ask_stamps() {
     number='[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{1,3}'
     others="$number\\+unknown|/config/v[23]_[0-9]{1,2}/types"
-    timeout 20 grep -azoE "^v?$number([-+~][[:alnum:]_.+~-]{1,60})?\$|$others" ".$1" | sort -zu | head -c 65536
+    timeout 20 grep -azoE "^v?$number([-+~][[:alnum:]_.+~-]{1,60})?\$|$others" ".$1" |
+        tr '\0' '\n' | awk '!seen[$0]++ { sub(/\+unknown$/, "& "); print }' | tr '\n' '\0' | head -c 65536
 }
 
 # Of dpkg's database, the packages that are named.

@@ -4,7 +4,9 @@ import os
 import shutil
 
 import pytest
+from ansible_collections.nodeready.k8s.plugins.module_utils._collect.probes import VERSIONS
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._session.session import Session
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.collector import ShellCollector
 
 from tests.support.modules import audit, run_module
@@ -75,6 +77,13 @@ def test_ignition_user_data_is_judged_by_the_nodes_own_ignition(tmp_path):
     assert result == audit(tmp_path, user_data=user_data)
     assert "30ignition" in str(result["findings"])
     assert len(transport.sent) <= 2
+
+
+def test_the_linkers_version_wins_over_the_sources_and_the_first_over_the_rest(tmp_path):
+    binary = b"text1.7.24+unknowntext\x001.7.24~ds1-6\x00\x001.7.24~ds1\x00"
+    containerd_node(tmp_path, {"/var/lib/dpkg/status": None, "/usr/bin/containerd": {"program": binary}})
+    session = Session(ShellTransport(), "test", {"root": str(tmp_path)})
+    assert session.examine(lambda node: node.fact(VERSIONS))["containerd"]["version"] == "1.7.24~ds1-6"
 
 
 def test_a_baseline_is_the_same(tmp_path):
