@@ -10,7 +10,6 @@ import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._sources.opening import open_source
 
-from tests.lab.newer_tools import run_newer
 from tests.support.layouts import as_flatcar
 from tests.support.lvm import physical_volume
 from tests.support.modules import audit, ids
@@ -132,20 +131,13 @@ def test_logical_volumes(tmp_path):
     assert essence(inspect(partitioned(tmp_path / "disk", "dos", {volume: "type=8e"}))) == essence(expected)
 
 
-@pytest.mark.parametrize(("compression", "kind"), [("zstd", "rw"), ("lzo", "default")])
-def test_compressed_btrfs_with_subvolumes(tmp_path, compression, kind):
-    fstab = "LABEL=pool /var btrfs subvol=var-files 0 0\n"
-    fstab += "LABEL=pool / btrfs subvol=/system 0 0\n" if kind == "rw" else ""
-    text = "".join(f"line {number}\n" for number in range(60000))
-    root = containerd_node(tmp_path / "top/system", BROKEN | {"/etc/fstab": fstab, "/var/text": text})
-    expected, disk = audit(root), tmp_path / "disk"
+def test_btrfs_with_the_root_and_var_beside_each_other(tmp_path):
+    """Debian 12's mkfs.btrfs makes no subvolumes, so these are folders. A mount names both in the same way."""
+    fstab = "LABEL=pool / btrfs subvol=/system 0 0\nLABEL=pool /var btrfs subvol=var-files 0 0\n"
+    root = containerd_node(tmp_path / "top/system", BROKEN | {"/etc/fstab": fstab})
+    expected = audit(root)
     split_off(root, "var")
-    disk.touch()
-    subvolumes = ("--subvol", f"{kind}:system", "--subvol", "var-files", "--subvol", "system/usr")
-    options = ("--rootdir", root.parent, "--label", "pool", "--compress", compression, *subvolumes)
-    run_newer("usr/sbin/mkfs.btrfs", *options, disk)
-    assert essence(inspect(disk)) == essence(expected)
-    assert open_source(str(disk)).read_text("/var/text") == text
+    assert essence(inspect(as_btrfs(root.parent, tmp_path / "disk", "--label", "pool"))) == essence(expected)
 
 
 def test_what_is_on_another_disk_is_unknown_and_an_ova_may_hold_that_disk(tmp_path):

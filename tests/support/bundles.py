@@ -1,4 +1,4 @@
-"""Small support bundles, laid out as their collectors' sources say. tests/images/test_sos.py runs the real sos."""
+"""Small support bundles, laid out as their collectors' sources say."""
 
 import shutil
 from datetime import UTC, datetime

@@ -18,5 +18,6 @@ def test_an_archive_and_a_disk_give_the_folders_audit(case, tmp_path):
     for path in root.rglob("*"):  # mke2fs keeps whole seconds.
         os.utime(path, (1.7e9, 1.7e9), follow_symlinks=False)
     expected = audit(root)
+    expected["repair"]["audited_with"] = None  # No repair can follow on a source.
     assert inspect(as_tar(root, tmp_path / "node.tar.gz", "gz")) == expected
     assert inspect(as_ext4(root, tmp_path / "node.img")) == expected
