@@ -37,10 +37,14 @@ def user_data_of(arguments: Mapping[str, Any]) -> bytes | None:
     if isinstance(given, Mapping) and given:
         # YAML has dates, and does not take JSON's escapes for a character beyond U+FFFF.
         text = json.dumps(given, indent=1, default=str, ensure_ascii=False)
-        return to_bytes(text if "ignition" in given else f"#cloud-config\n{text}")
+        given = text if "ignition" in given else f"#cloud-config\n{text}"
     if given and not isinstance(given, str):
         raise NodereadyError("user_data: give text or a mapping")
-    return to_bytes(given) if given else None
+    try:
+        return to_bytes(given) if given else None
+    except UnicodeEncodeError as error:
+        line = error.object.count("\n", 0, error.start) + 1
+        raise FileProblem("user_data", "it holds half of a character, which UTF-8 cannot store", line) from None
 
 
 def _read(path: Path) -> bytes:

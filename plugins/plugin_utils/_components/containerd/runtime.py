@@ -147,7 +147,8 @@ class Containerd(Runtime):
 
     @property
     def references(self) -> list[Reference]:
-        own_folder = posixpath.dirname(self.files.resolve(locate(self.files, self.launch.program) or "/"))
+        program = locate(self.files, self.launch.program) or posixpath.join("/usr/bin", self.launch.program)
+        own_folder = posixpath.dirname(self.files.resolve(program))
         return list(references(self.config, search_path(self), own_folder))
 
     def cni(self, kubelet: Daemon) -> CniSettings:

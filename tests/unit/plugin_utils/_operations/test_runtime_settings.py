@@ -23,7 +23,7 @@ from tests.support.runtime_nodes import (
     handler,
     text_of,
 )
-from tests.support.trees import read_tree
+from tests.support.trees import PROGRAM, read_tree
 
 FLAGS = "/etc/systemd/system/containerd.service.d/flags.conf"
 CRIO_OWN = "/etc/crio/crio.conf.d/99-nodeready.conf"
@@ -100,7 +100,7 @@ def test_a_list_that_adds_up_over_imports_ends_as_given(tmp_path):
 
 def test_an_option_is_changed_in_the_spelling_that_wins(tmp_path):
     text = "version = 3\n" + handler(V3, options='SystemdCgroup = true\nbinaryname = "/a"')
-    root = containerd_node(tmp_path, "2.1.9", {MAIN: text})
+    root = containerd_node(tmp_path, "2.1.9", {MAIN: text, "/a": PROGRAM, "/b": PROGRAM})
     change(
         "containerd_config", root, {"cri": {"containerd": {"runtimes": {"runc": {"options": {"BinaryName": "/b"}}}}}}
     )
@@ -135,7 +135,7 @@ def test_removing_the_pinned_images_removes_the_sandbox_image(tmp_path):
 
 def test_a_warning_that_a_change_brings_is_told(tmp_path):
     nvidia = {"runtime_type": "io.containerd.runc.v2", "options": {"BinaryName": "/a"}}
-    root = containerd_node(tmp_path)
+    root = containerd_node(tmp_path, files={"/a": PROGRAM})
     (note,) = change("containerd_config", root, {"cri": {"containerd": {"runtimes": {"nvidia": nvidia}}}})["notes"]
     assert "cgroup.handler_mismatch" in note
     assert change("containerd_config", root, {"oom_score": -999})["notes"] == []
@@ -181,7 +181,7 @@ def test_containerd_config_refuses_what_would_not_work(tmp_path, settings, reaso
 @pytest.mark.parametrize("version", ["1.6.20", "2.1.9", "2.3.4"])
 def test_the_documented_examples_work(tmp_path, version):
     for module, root in (
-        (containerd_config, containerd_node(tmp_path / "a", version)),
+        (containerd_config, containerd_node(tmp_path / "a", version, {"/usr/bin/nvidia-container-runtime": PROGRAM})),
         (crio_config, crio_node(tmp_path / "b")),
     ):
         name = module.__name__.rpartition(".")[2]

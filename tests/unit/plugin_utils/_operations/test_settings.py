@@ -123,8 +123,8 @@ def test_a_driver_that_the_runtime_overrides_is_refused(tmp_path):
 def test_docker_flags_move_into_the_file_and_lose_nothing(tmp_path):
     command = "[Service]\nExecStart=\nExecStart=/usr/sbin/dockerd -H fd:// --log-opt max-file=4 -l warn --mtu=1400\n"
     docker_node(tmp_path, {OPTIONS: command})
-    result = configure("docker_config", tmp_path, {"log-opts": {"token": "CANARY"}, "log-level": None, "mtu": 1400})
-    assert json.loads(read_tree(tmp_path)[DAEMON_JSON])["log-opts"] == {"max-file": "4", "token": "CANARY"}
+    result = configure("docker_config", tmp_path, {"log-opts": {"tag": "CANARY"}, "log-level": None, "mtu": 1400})
+    assert json.loads(read_tree(tmp_path)[DAEMON_JSON])["log-opts"] == {"max-file": "4", "tag": "CANARY"}
     assert read_tree(tmp_path)[OPTIONS].endswith(b"dockerd -H fd:// --mtu=1400\n")
     assert "CANARY" not in json.dumps(result)
 
@@ -165,7 +165,7 @@ def flagged_docker(root, flags, config=None, docker="26.1.5"):
     ("flags", "config", "settings", "flags_after", "config_after"),
     [
         ("--add-runtime a=/a --add-runtime b=/b", {}, {"runtimes": {"a": None}}, " --add-runtime b=/b", {}),
-        ("--log-opt a=1 --log-opt a=2", {}, {"log-opts": {"a": "1"}}, "", {"log-opts": {"a": "1"}}),
+        ("--log-opt tag=1 --log-opt tag=2", {}, {"log-opts": {"tag": "1"}}, "", {"log-opts": {"tag": "1"}}),
         ("--mtu=1400", {"mtu": 1300}, {"mtu": 1400}, "", {"mtu": 1400}),
         (
             "--http-proxy=a --no-proxy=c",

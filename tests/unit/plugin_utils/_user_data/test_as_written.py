@@ -5,6 +5,7 @@ import json
 
 import pytest
 import yaml
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import FileProblem
 
 from tests.support.modules import LocalTransport, audit, ids
 from tests.support.nodes import CONFIG_TOML, CONFIG_YAML, KUBELET_CONFIG, UNITS, containerd_node, enabled
@@ -97,6 +98,12 @@ def test_a_file_without_content_is_written_empty(root):
 @pytest.mark.parametrize("value", [datetime.date(2030, 1, 1), "done \N{ROCKET}"])
 def test_a_mapping_may_hold_any_value_of_yaml(root, value):
     assert outcome(root, {"final_message": value}) == ([], False)
+
+
+@pytest.mark.parametrize("given", ["#cloud-config\na: \ud800", {"a": "\ud800"}])
+def test_half_of_a_character_is_refused_with_its_line(root, given):
+    with pytest.raises(FileProblem, match=r"user_data:\d: it holds half"):
+        outcome(root, given)
 
 
 @pytest.mark.parametrize("command", ["ls /etc/kubernetes/kubelet.conf && exit 0", "(exit 1)", "true | exit"])
