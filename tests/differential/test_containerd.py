@@ -11,7 +11,6 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import 
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import parse_version
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.containerd.faults import find_faults
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.leaves import value_of
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd import edits
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.config import Loader
@@ -19,7 +18,7 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containe
 
 from lab import NodeSpec
 from tests.support.containerd_oddities import ODDITIES, RELEASES
-from tests.support.containerd_trees import MAIN, PAUSE, random_tree, state_of
+from tests.support.containerd_trees import MAIN, PAUSE, faults_of, random_tree, state_of
 from tests.support.modules import audit, ids, run_module
 from tests.support.runtime_nodes import containerd_node
 from tests.support.trees import write_tree
@@ -54,7 +53,7 @@ def ask(node, program, trees):
 
 
 def predict(config):
-    faults = find_faults(config)
+    faults = faults_of(config)
     if state_of(faults) != "up":
         return {"state": state_of(faults)}
     failing = {fault.subject for fault in faults}
@@ -72,7 +71,7 @@ def predict(config):
 def repair(snapshot, loader, seed):
     """Mends what can be mended, then sets the driver and one more setting. Returns what was asked for."""
     for _ in range(12):
-        fix = next((fault.fix for fault in find_faults(loader.load(snapshot)) if fault.fix), None)
+        fix = next((fault.fix for fault in faults_of(loader.load(snapshot)) if fault.fix), None)
         with suppress(Refusal):
             fix and fix(snapshot, loader)
     if predict(loader.load(snapshot))["state"] != "up":

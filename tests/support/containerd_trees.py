@@ -2,6 +2,10 @@
 
 import random
 
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.containerd.faults import find_faults
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.machine import Machine
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.options import Options
+
 from .random_data import random_toml
 
 MAIN = "/etc/containerd/config.toml"
@@ -37,6 +41,10 @@ def random_tree(seed, newest_config):
         del files[MAIN]
     dotted = rng.random() < 0.3
     return {path: _damage(rng, random_toml(rng, data, dotted)) for path, data in files.items()}
+
+
+def faults_of(config):
+    return find_faults(config, Machine(config.files, {}, Options.from_arguments({})))
 
 
 def state_of(faults):

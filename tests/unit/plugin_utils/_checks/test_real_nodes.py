@@ -24,7 +24,8 @@ def test_the_unit_that_an_eks_image_replaces_at_first_boot_is_not_judged(tmp_pat
         "--container-runtime docker --network-plugin cni $KUBELET_ARGS\n",
     }
     result = audit(containerd_node(tmp_path, shipped, joined=False))
-    assert ids(result) == [] and "kubelet.arguments" in [each["check"] for each in result["unknown"]]
+    assert (ids(result), result["unknown"]) == ([], [])
+    assert {each["link"]: each["state"] for each in result["readiness"]}["kubelet"] == "later"
     assert not repair(tmp_path)["changed"]
 
 

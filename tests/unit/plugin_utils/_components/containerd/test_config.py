@@ -6,14 +6,13 @@ from ansible_collections.nodeready.k8s.plugins.module_utils._core.version import
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.disk import DiskFiles
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.files import to_bytes
 from ansible_collections.nodeready.k8s.plugins.module_utils._fs.snapshot import Snapshot
-from ansible_collections.nodeready.k8s.plugins.plugin_utils._checks.containerd.faults import find_faults
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.base.leaves import differences
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd import edits
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.config import Loader
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._components.containerd.releases import Release
 
 from tests.support.containerd_oddities import ODDITIES, RELEASES
-from tests.support.containerd_trees import random_tree, state_of
+from tests.support.containerd_trees import faults_of, random_tree, state_of
 from tests.support.runtime_nodes import DROP_IN, IMPORTS, MAIN, V1, V2, V3, V3_IMAGES, handler
 from tests.support.trees import write_tree
 
@@ -36,7 +35,7 @@ def test_odd_files_have_the_outcome_that_the_real_daemon_gives_them(tmp_path, se
         except Unreadable:
             found[name] = "up"  # We may decline to judge only a file that the daemon takes.
             continue
-        faults = find_faults(config)
+        faults = faults_of(config)
         found[name] = "no pods" if faults and state_of(faults) == "up" else state_of(faults)
     assert found == {name: oddity.outcome(series) for name, oddity in ODDITIES.items()}
 
@@ -77,12 +76,12 @@ def test_the_same_files_give_another_driver_on_another_release(tmp_path, main, d
 
 def test_an_import_that_is_newer_than_the_main_file_stops_only_2_3(tmp_path):
     files = {MAIN: f"version = 2\n{IMPORTS}", DROP_IN: "version = 3\n"}
-    assert [state_of(find_faults(load(tmp_path, each, files))) for each in ("2.2.7", "2.3.4")] == ["up", "dead"]
+    assert [state_of(faults_of(load(tmp_path, each, files))) for each in ("2.2.7", "2.3.4")] == ["up", "dead"]
 
 
 def test_mirrors_meet_the_default_config_path_of_2_2_0(tmp_path):
     files = {MAIN: f'version = 3\n[{V3_IMAGES}.registry.mirrors.a]\nendpoint = ["https://a"]\n'}
-    assert [state_of(find_faults(load(tmp_path, each, files))) for each in ("2.2.0", "2.2.2")] == ["no CRI", "up"]
+    assert [state_of(faults_of(load(tmp_path, each, files))) for each in ("2.2.0", "2.2.2")] == ["no CRI", "up"]
 
 
 def test_the_answer_to_the_kubelet_skips_a_default_handler_without_options(tmp_path):
@@ -122,13 +121,13 @@ def test_on_random_trees_an_edit_changes_its_setting_and_no_other(tmp_path, vers
     for seed in range(60):
         (tmp_path / str(seed)).mkdir()
         before = load(tmp_path / str(seed), version, random_tree(seed, Release(parse_version(version)).newest_config))
-        if before.merged.doubts or state_of(find_faults(before)) != "up":
+        if before.merged.doubts or state_of(faults_of(before)) != "up":
             continue
         name, files = random.Random(seed).choice(names), before.files.copy()
         edits.set_setting(files, before.loader, name, "native")
         after = before.loader.load(files)
         assert set(differences(before.leaves, after.leaves)) - {("version",)} == {name}, seed
-        assert state_of(find_faults(after)) == "up", seed
+        assert state_of(faults_of(after)) == "up", seed
         edits.remove_setting(files, before.loader, name)
         assert set(differences(after.leaves, before.loader.load(files).leaves)) == {name}, seed
         edited += 1
