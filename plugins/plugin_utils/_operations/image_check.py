@@ -22,6 +22,7 @@ from .._components.node import Node
 from .._components.releases import as_assumed
 from .._formats import yaml_file
 from .._plan.waivers import Waivers
+from .._session.first_sight import place_for, recall, remember
 from .._session.session import Session
 from .audit import audit_node, describe_findings
 from .judged import require_none_of
@@ -39,7 +40,7 @@ class _ImageCheck:
 
     def first_sight(self, node: Node) -> Baseline | None:
         kept = node.files.read_text(FIRST_SIGHT) if node.booted else None
-        text = self.arguments["base_image"] or kept
+        text = self.arguments["base_image"] or kept or recall(place_for(node))
         try:
             return storage.loads(base64.b64decode(text), FIRST_SIGHT) if text else None
         except ValueError:
@@ -93,16 +94,18 @@ class _ImageCheck:
         return {"changed": bool(self.recorded), "recorded": self.recorded, "notes": notes, **details}
 
     def base_image(self) -> dict[str, Any]:
-        def look(node: Node) -> tuple[Baseline, bool]:
+        def look(node: Node) -> tuple[Baseline, bool, Path | None]:
             # A base image need not have a kubelet or a runtime yet.
             require_none_of(NOT_SEEN, node, Waivers(self.arguments["waivers"]))
-            return self.first_sight(node) or capture(node), node.booted
+            return self.first_sight(node) or capture(node), node.booted, place_for(node)
 
-        base, booted = self.session.examine(look)
+        base, booted, place = self.session.examine(look)
         drift = describe_findings(self.drift("base", base), Waivers(self.arguments["waivers"]))
         if self.mode == "record" or not self.stand_ins.get("base"):
             self.record("base", base)
         captured = base64.b64encode(storage.dumps(base).encode()).decode()
+        if place and not self.session.check_mode:
+            remember(place, captured)
         return self.result(captured=captured, keep_at=FIRST_SIGHT if booted else None, **drift)
 
     def finished_image(self) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def _folders() -> list[Path]:
     return [Path(home, "nodeready/backups"), Path(tempfile.gettempdir(), f"nodeready-backups-{os.getuid()}")]
 
 
-def _writable_folder() -> Path:
+def writable_folder() -> Path:
     for folder in _folders():
         with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -90,7 +90,7 @@ def _named_in(message: str) -> dict[str, str]:
 
 def exchange(send: Callable[[dict[str, Any]], dict[str, Any]], request: dict[str, Any]) -> dict[str, Any]:
     """The node's reply. It is asked again with each copy that it misses, and the copies that it hands over are kept."""
-    folder = _writable_folder() if request.get("hand_over") else None
+    folder = writable_folder() if request.get("hand_over") else None
     sealed: dict[str, str] = {}
     while True:
         reply = send(request | ({"sealed": sealed} if sealed else {}))

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
@@ -62,6 +64,15 @@ def test_a_second_attempt_on_the_same_machine_still_sees_the_base_image(image_ch
     base = image_check("base", transport=booted)
     write_tree(tmp_path / "image", {base["keep_at"]: base["captured"]})
     assert image_check("base", packages={"containerd": "2.1.9"}, transport=booted)["findings"] == []
+
+
+def test_so_does_one_after_a_reboot_and_another_machine_does_not(image_check, tmp_path):
+    booted = LocalTransport({"booted": True})
+    machine_id = write_tree(tmp_path / "image", {"/etc/machine-id": "5" * 32}) / "etc/machine-id"
+    image_check("base", transport=booted)
+    assert image_check("base", packages={"containerd": "2.1.9"}, transport=booted)["findings"] == []
+    os.utime(machine_id, (1, 1))
+    assert "drift.version" in ids(image_check("base", packages={"containerd": "2.1.9"}, transport=booted))
 
 
 def test_waivers_are_read_from_beside_the_baselines(image_check, folder):

@@ -65,7 +65,7 @@ def test_every_module_writes_what_it_would_without_the_preview(tmp_path, module,
 
 
 def test_a_setting_of_the_previewed_release_is_refused(tmp_path):
-    with pytest.raises(NodereadyError, match=r"1\.29\.4 ignores failCgroupV1.*step of the upgrade"):
+    with pytest.raises(NodereadyError, match=r"failCgroupV1 is not a setting of kubelet 1\.29\.4.*step of the upgrade"):
         run_module("kubelet_config", containerd_node(tmp_path), versions=AHEAD, settings={"failCgroupV1": False})
 
 
