@@ -125,7 +125,7 @@ def test_write_files_and_kubeadm_stop_as_foreseen(lab, audits):
     assert errors(audits["failing"]) == FAILURES
     node = lab["failing"]
     node.wait_for("test -e /var/lib/cloud/instance/boot-finished")
-    owners = node.output("cd /root; stat --format '%n %U' *owned *null 2>/dev/null; true").split("\n")
+    owners = node.output("cd /root; stat --format '%n %U' *owned *null 2>/dev/null || true").split("\n")
     assert sorted(owners) == ["late-owned deploy", "owned root"]
     assert re.search("cannot unmarshal.*kubeletExtraArgs", node.read("/var/log/cloud-init-output.log"))
     assert not node.succeeds("kubeadm config validate --config /root/join.yaml")
