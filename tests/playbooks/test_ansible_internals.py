@@ -13,7 +13,7 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._ansible import inte
 from tests.support.ansible import CHECKOUT, run_playbook
 from tests.support.nodes import containerd_node
 
-PRIVATE = r"_play_context|\._shell\b|raw_get|load_extra_vars|get_play\b|__ENCRYPTED__|ansible\.(inventory|context|_)"
+PRIVATE = r"_play_context|\w\._shell\b|raw_get|load_extra_vars|get_play\b|__ENCRYPTED__|ansible\.(inventory|context|_)"
 
 
 def test_no_other_file_uses_them():
@@ -30,12 +30,14 @@ def test_a_nodes_reply_stays_out_of_vvv_and_its_files_are_removed(tmp_path):
     host |= {"ansible_pipelining": False, "ansible_ssh_use_tty": False, "ansible_control_path_dir": str(tmp_path)}
     tasks = [{"ansible.builtin.ping": {}}, {"ansible.builtin.import_role": {"name": "nodeready.k8s.audit"}}]
     root = str(containerd_node(tmp_path / "node"))
-    output = run_playbook(tmp_path, tasks, {"a": host}, "-vvv", variables={"nodeready_root": root})
+    output = run_playbook(
+        tmp_path, tasks, {"a": host}, "-vvv", variables={"nodeready_root": root, "nodeready_become": False}
+    )
     assert re.search(r"\(0, b.*pong", output), "without our care, raw output is printed"
     assert '"reply"' not in output and "censored due to no log" in output
     assert list((tmp_path / "remote-tmp").iterdir()) == []
     report = json.loads((tmp_path / "nodeready-report/report.json").read_text())
-    assert report["invocation"]["variables"] == {"nodeready_root": root} and report["hosts"][0]["node"]["joined"]
+    assert report["invocation"]["variables"] == {"nodeready_become": False} and report["hosts"][0]["node"]["joined"]
 
 
 def test_the_strategy_and_the_hosts_are_seen(tmp_path):

@@ -24,7 +24,7 @@ _OPERATORS_BUTANE, _OPERATORS_IGNITION = "4.12.0", "3.2.0"
 
 def snippet_for(node: Node, trial: Repair, selection: Selection) -> dict[str, Any] | None:
     """None where nothing of the kind owns the files, and when there is nothing to repair."""
-    of_operator = node.provisioner.butane_variant
+    of_operator = known(lambda: node.provisioner.butane_variant) or ""
     of_ignition = known(lambda: butane_variant(node))
     variant, plan = of_operator or of_ignition, trial.plan
     if of_operator and trial.refused:

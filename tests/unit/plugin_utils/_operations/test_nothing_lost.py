@@ -34,7 +34,7 @@ def test_repairing_one_fault_does_not_hide_that_the_kubelet_is_down(tmp_path):
     result = repair(containerd_node(tmp_path, NO_OOM_SCORE), transport=transport)
     assert [each["id"] for each in result["repaired"]] == ["boot.no_oom_protection"]
     assert "unit.not_running" in [each["id"] for each in result["remaining"]]
-    assert "it hangs" in str(result["unknown"])
+    assert "it hangs" in str(result["remaining"])
 
 
 def test_a_kubelet_caught_between_two_crashes_is_not_healthy(tmp_path):

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.modules import LocalTransport, audit, drivers, ids
 from tests.support.nodes import booted
-from tests.support.trees import LAYERS, build_node
+from tests.support.trees import LAYERS, PROGRAM, build_node
 
 TOML, CONFIG, FLAGS = "/etc/containerd/config.toml", "/var/lib/kubelet/config.yaml", "/etc/default/kubelet"
 STOCK, KUBELET = LAYERS["containerd"][TOML], LAYERS["joined"][CONFIG]
@@ -25,8 +25,16 @@ def test_a_stock_node_survives_both(tmp_path):
     ("files", "program", "expected"),
     [
         (LAYERS["cgroup-v1"], "kubelet", "kubelet.cgroup_v1_refused"),
-        ({FLAGS: "KUBELET_EXTRA_ARGS=--pod-infra-container-image=pause:3\n"}, "kubelet", "kubelet.removed_flag"),
-        ({TOML: STOCK.replace("runc.v2", "runc.v1")}, "containerd", "containerd.broken_handler"),
+        (
+            {FLAGS: "KUBELET_EXTRA_ARGS=--pod-infra-container-image=registry.k8s.io/pause:3.8\n"},
+            "kubelet",
+            "kubelet.removed_flag",
+        ),
+        (
+            {TOML: STOCK.replace("runc.v2", "runc.v1"), "/usr/bin/containerd-shim-runc-v1": PROGRAM},
+            "containerd",
+            "containerd.broken_handler",
+        ),
     ],
 )
 def test_what_breaks_is_put_down_to_the_upgrade(tmp_path, files, program, expected):
@@ -45,7 +53,8 @@ def test_cgroup_v1_can_be_allowed_ahead(tmp_path):
 def test_the_kubelet_starts_to_follow_containerd_2(tmp_path):
     root = node(tmp_path, {TOML: "version = 2\n"})
     result = audit(root, versions=BOTH)
-    assert (ids(audit(root)), ids(result)) == (["cgroup.driver_mismatch"], ["cgroup.changed_by_upgrade"])
+    assert ids(audit(root)) == ["cgroup.driver_mismatch"]
+    assert ids(result) == ["cgroup.cgroupfs_under_systemd", "cgroup.changed_by_upgrade"]
     assert drivers(result) == {"runtime": "cgroupfs", "kubelet": "cgroupfs"}
 
 
