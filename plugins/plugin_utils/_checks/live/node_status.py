@@ -12,6 +12,7 @@ from ....module_utils._core.version import parse_version
 from ....module_utils._logs.words import plain
 from ..._components.live.daemon_state import state_of
 from ..._components.live.observed import STARTING_SECONDS, Condition, Observed, observed
+from ..._components.live.static_pods import api_server_is_starting
 from ..._components.node import Node
 from ..._components.words.mentions import mentions_of
 from ..._components.words.origins import setting_in
@@ -123,7 +124,7 @@ def _not_ready(seen: Observed, ready: Condition) -> Finding | Unknown | Link:
     words = seen.said(node.kubelet, API_ERRORS, _STATUS_SECONDS) if seen.age(node.kubelet) > _STATUS_SECONDS else None
     has_network = seen.cri.get("conditions", {}).get("NetworkReady") == ""
     is_starting = any(0 < seen.age(daemon) < seen.patience(STARTING_SECONDS) for daemon in node.daemons)
-    if not words and (is_starting or (is_about_network and has_network)):
+    if api_server_is_starting(seen) or (not words and (is_starting or (is_about_network and has_network))):
         return Unknown(
             "cluster.node", f"the Node is not Ready yet, after a start or a repair: {ready.words.rstrip('.')}"
         )

@@ -33,7 +33,9 @@ REFUSED = Rule(
     link="control_plane",
 )
 # The kubelet reads the folder every 20 seconds.
-_REFUSAL_SECONDS = 45
+_REFUSAL_SECONDS, _REREAD_SECONDS = 45, 25
+# It also reads a file at once when it changes, which may be before its editor has written all of it.
+_WRITING_SECONDS = 2
 
 
 def _link(pod: StaticPod) -> str:
@@ -100,14 +102,19 @@ def control_plane(node: Node) -> Iterator[Finding | Unknown | Link]:
         )
 
 
-def refused(node: Node) -> Iterator[Finding]:
+def refused(node: Node) -> Iterator[Finding | Unknown]:
     seen = observed(node)
     lines = [each for each in seen.errors(node.kubelet, _REFUSAL_SECONDS) if "manifest" in each.text] if seen else []
     for pod in node.static_pods if lines else ():
         entry, naming = node.files.stat(pod.path), re.compile(rf'{re.escape(pod.path)}[:"\\]')
-        if line := next(
-            (each for each in lines if naming.search(each.text) and entry and entry.mtime < each.time), None
-        ):
+        line = next((each for each in lines if naming.search(each.text)), None)
+        if not seen or not entry or not line or line.time <= entry.mtime:
+            continue
+        if line.time < entry.mtime + _WRITING_SECONDS:
+            if seen.now < line.time + _REREAD_SECONDS:
+                reason = f"the kubelet refused {pod.path} while it was being written, and has yet to read it again"
+                yield Unknown("static_pod.manifest", reason, _link(pod))
+        else:
             words = plain(line.text)
             yield REFUSED.found(
                 f"The kubelet does not run this manifest.{said('It', words)}",

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support.evidence import Worker, not_proved
@@ -90,6 +92,27 @@ def test_a_manifest_that_only_the_kubelet_finds_fault_with(plane):
     plane.ran("kube-scheduler", 1700)
     plane.logs_error(f'"Could not process manifest file" err="invalid pod" path="{FOLDER}/kube-scheduler.yaml"')
     assert ids(plane.audit()) == ["static_pod.refused"]
+
+
+@pytest.mark.parametrize(("ago", "state"), [(5, "unknown"), (30, None)])
+def test_a_manifest_that_was_read_while_it_was_written_is_no_fault(plane, ago, state):
+    plane.ran("kube-apiserver", 1700)
+    plane.ran("kube-scheduler", 1700)
+    path, written = f"{FOLDER}/kube-scheduler.yaml", plane.now - ago - 0.01
+    os.utime(plane.root / path[1:], (written, written))
+    plane.logs_error(f'"Unable to process watch event" err="{path}: couldn\'t parse as pod"', ago)
+    result = plane.audit()
+    assert (ids(result), not_proved(result).get("control_plane")) == ([], state)
+
+
+@pytest.mark.parametrize(("api_age", "found"), [(10, []), (1700, ["cluster.node_not_ready"])])
+def test_a_node_may_be_not_ready_while_its_own_api_server_starts(plane, api_age, found):
+    plane.ran("kube-apiserver", api_age)
+    plane.ran("kube-scheduler", 1700)
+    plane.has_condition("Ready", "Unknown", "Kubelet stopped posting node status.", ago=3)
+    plane.logs_error('"Unable to update node status" err="update node status exceeds retry count"', 12)
+    result = plane.audit()
+    assert ids(result) == found and not_proved(result)["cluster"] in ("unknown", "failed")
 
 
 @pytest.mark.parametrize(("api_age", "state"), [(40, "unknown"), (1700, "failed")])
