@@ -76,6 +76,8 @@ def test_a_change_that_starts_no_pod_is_rolled_back_on_the_canary_alone(fleet):
     output = fleet.play("remediate", fails=True, settings=[*SITE, NO_POD_STARTS], allow_disruption="restart")
     assert "worker1: rolled back: no pod can start" in output
     assert "Next: The node is back in service." in output
+    # Once a pod has been pinned here, a restarted containerd may take running sandboxes for leaked and end them.
+    fleet.lab["worker1"].wait_for("pgrep -xf 'sleep 86399'")
     assert (fleet.fingerprint("worker1").split()[0], fleet.fingerprint("worker2")) == (files, later)
     assert not fleet.has_record("worker1")
     pull(fleet, "worker1")
