@@ -115,7 +115,7 @@ options:
     description:
       - Whether to run C(systemctl daemon-reload) after a unit file changed on a booted node.
       - A reload can cut containers off from NVIDIA GPUs, so it is skipped while one uses a GPU, unless
-        O(allow_disruption=drain) is set.
+        the module has C(allow_disruption) and that is V(drain).
     type: bool
     default: true
 """

@@ -18,17 +18,23 @@ from tests.browser.chromium import Chromium
 from tests.support import fleet
 from tests.support.evidence import Worker
 from tests.support.modules import audit
+from tests.support.trees import build_node
 
-# Name, hosts in a fleet of 500, case, and the options of its audit.
+# Name, hosts in a fleet of 500, case, and the packages that differ from that case's.
 POOLS = (
     ("batch", 28, fleet.MISMATCH, {}),
-    ("gpu", 9, fleet.MISMATCH, {"versions": {"containerd": "1.7.24", "kubelet": "1.31.2"}}),
+    ("gpu", 9, fleet.MISMATCH, {"containerd": "1.7.24", "kubelet": "1.31.2"}),
     ("edge", 6, fleet.CYCLE, {}),
     ("spot", 11, fleet.WARNINGS, {}),
-    ("patched", 2, fleet.HEALTHY, {"versions": {"containerd": "1.6.33"}}),
+    ("patched", 2, fleet.HEALTHY, {"containerd": "1.6.33"}),
 )
 CRASH = "failed to run Kubelet: could not detect clock speed from output"
 UNREACHABLE = {"unreachable": True, "msg": "Failed to connect to the host via ssh: Connection timed out"}
+
+
+def _audited(root, name, packages):
+    case = fleet.CASES[name]
+    return audit(build_node(root, **{**case, "packages": case["packages"] | packages}))
 
 
 def _running(folder):
@@ -39,7 +45,7 @@ def _running(folder):
 
 
 def sample_results(folder, scale=1):
-    pools = [(name, size, audit(fleet.build_case(folder, case), **options)) for name, size, case, options in POOLS]
+    pools = [(name, size, _audited(Path(folder, name), case, packages)) for name, size, case, packages in POOLS]
     pools += [*_running(folder), ("remote", 3, UNREACHABLE)]
     return {f"{name}-{number}": result for name, size, result in pools for number in range(1, size * scale + 1)}
 
