@@ -21,7 +21,8 @@ def collections(tmp_path_factory):
 
 @pytest.fixture
 def project(collections, tmp_path):
-    return example.copy_project(collections, tmp_path / "project")
+    # Molecule keeps the inventory under the name of the project's folder, and these tests run side by side.
+    return example.copy_project(collections, tmp_path / f"project-{os.getpid()}")
 
 
 @pytest.fixture
