@@ -23,7 +23,7 @@ def _require_keys(kubelet: Kubelet, settings: Mapping[str, Any]) -> None:
     removed = {keys for keys, value in leaves(settings) if value is None}
     for misfit in misfits_in(settings, version):
         name = dotted(misfit.keys)
-        if misfit.wanted:
+        if misfit.wanted and misfit.keys not in removed:
             raise Refusal(f"settings: {name} must be {misfit.wanted}")
         if misfit.keys not in removed and (reason := why_ignored(misfit, version)):
             raise Refusal(f"settings: {name} is not a setting of kubelet {version}; {reason}")

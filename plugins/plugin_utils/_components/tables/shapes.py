@@ -49,13 +49,13 @@ def wanted_instead(kind: str, value: Any) -> str | None:
 
 
 def misfits(types: Mapping[str, str], data: Any, keys: Keys = (), above: str = "") -> Iterator[Misfit]:
-    """Null fits every type."""
+    """Null fits every type but a duration that is no pointer: its decoder takes null for an empty text."""
     is_struct = not above or types[above] == "struct"
     for key, value in data.items() if isinstance(data, dict) else enumerate(data):
         name = f"{above}.{key if is_struct else '*'}".removeprefix(".")
         if name not in types or (is_struct and "." in str(key)):
             yield Misfit((*keys, key), name, None)
-        elif value is not None and (wanted := wanted_instead(types[name], value)):
+        elif (value is not None or types[name] == "duration") and (wanted := wanted_instead(types[name], value)):
             yield Misfit((*keys, key), name, wanted)
         elif value and types[name] in ("struct", "map", "list"):
             yield from misfits(types, value, (*keys, key), name)

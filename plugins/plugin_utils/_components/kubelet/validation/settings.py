@@ -83,7 +83,7 @@ _GATED = (
     needs_gate("imagePullCredentialsVerificationPolicy", "KubeletEnsureSecretPulledImages"),
     needs_gate("preloadedImagesVerificationAllowlist", "KubeletEnsureSecretPulledImages"),
     needs_gate("logging.format", "LoggingBetaOptions", harmless="text"),
-    *(needs_gate(f"logging.options.{kind}.splitStream", "LoggingAlphaOptions") for kind in ("text", "json")),
+    # splitStream has no rule here: the kubelet starts with it in the file, also without the gate.
     *(
         Refuses(
             f"logging.options.{kind}.infoBufferSize",
