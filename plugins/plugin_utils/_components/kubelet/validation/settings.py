@@ -142,6 +142,12 @@ _COMBINATIONS = (
         "cannot be false with cgroup v1",
         lambda v, single: not single and v.kubelet.machine.cgroup_mode.value == "v1",
     ),
+    Refuses(
+        "memorySwap.swapBehavior",
+        "cannot be LimitedSwap with cgroup v1",
+        lambda v, how: how == "LimitedSwap" and not v.lacks("NodeSwap") and v.kubelet.machine.cgroup_mode.value == "v1",
+        since=(1, 30),
+    ),
     Refuses("--exit-on-lock-contention", "needs --lock-file", lambda v, on: on == "true" and not v["--lock-file"]),
 )
 
