@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -58,15 +58,17 @@ def audit_node(node: Node, arguments: Mapping[str, Any], verdicts: Verdicts) -> 
     verdict = with_comparisons(checked, compared)
     start = run_checks(node, running=False) if upgrades(node) else checked
 
-    def try_only(only: Sequence[str]) -> Repair:
-        return try_changes(node, compared, Selection(only, (), "drain", waivers), start)
-
     # `repairable` is a promise, so it rests on a trial of the repair, as if the node were drained.
     asked = [finding.id for finding in verdict.findings if finding.severity != "info" and not finding.on_request]
-    trial = try_only(asked or ["none"])
+    selection = Selection(asked or ["none"], (), "drain", waivers)
+
+    def try_only(only: Collection[str]) -> Repair:
+        return try_changes(node, compared, replace(selection, only=only), start)
+
+    trial = try_only(selection.only)
     refused = {finding.key: reason for finding, reason in trial.refused}
     findings = tuple(_as_refused(each, refused[each.key]) if each.key in refused else each for each in verdict.findings)
-    snippet = snippet_for(node, trial, Selection(asked or ["none"], (), "drain", waivers))
+    snippet = snippet_for(node, trial, selection)
     shown, verdict = upgraded(node), replace(verdict, findings=findings)
     if user_data is not None:
         shown, verdict = after_user_data(shown, verdict, user_data)
