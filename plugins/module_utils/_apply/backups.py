@@ -146,19 +146,24 @@ class Backups:
         if backup.ticket:
             self._copies.discard(backup.ticket.name)
 
-    def empty(self, backup: Backup) -> dict[str, str]:
-        """Leaves only the paths' names on the disk. Gives the sealed rest by its name, if it can still be undone."""
-        ticket, copies = None, {}
-        if backup.state == APPLIED:
-            ticket = Ticket.new()
-            copies[ticket.name] = ticket.seal(json.dumps([_encode(saved) for saved in backup.paths]))
-            self._copies.keep(ticket.name, copies[ticket.name])
+    def seal(self, backup: Backup) -> dict[str, str]:
+        """Gives a sealed copy by its name. The old contents stay on the disk until that copy is safe."""
+        ticket = Ticket.new()
+        sealed = ticket.seal(json.dumps([_encode(saved) for saved in backup.paths]))
+        self._copies.keep(ticket.name, sealed)
+        self.save(replace(backup, ticket=ticket))
+        if backup.ticket:
+            self._copies.discard(backup.ticket.name)
+        return {ticket.name: sealed}
+
+    def empty(self, backup: Backup) -> None:
+        """Leaves only the paths' names on the disk, and the ticket of a backup that can still be undone."""
+        ticket = backup.ticket if backup.state == APPLIED else None
         # A fingerprint goes too, since a short password can be guessed from it.
         names = tuple(Saved(saved.path, None, None, "") for saved in backup.paths)
         self.save(replace(backup, paths=names, ticket=ticket, emptied=True))
-        if backup.ticket:
+        if backup.ticket and not ticket:
             self._copies.discard(backup.ticket.name)
-        return copies
 
     def whole(self, backup: Backup) -> Backup:
         """With its old contents. Raises HeldElsewhere when its sealed copy is not at hand."""

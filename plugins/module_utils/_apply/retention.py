@@ -32,10 +32,21 @@ def prune(store: Backups, keep: int, but_for: Container[str] = ()) -> list[str]:
 
 
 def hand_over(store: Backups) -> dict[str, str]:
-    """Takes the old contents out of every backup. Gives the sealed copies by name, for the controller to keep."""
+    """Sealed copies of the old contents by name, for the controller to keep. It then calls `empty_kept`."""
     copies: dict[str, str] = {}
     for backup in _settled(store):
         if not backup.emptied and any(saved.content and saved.content.data for saved in backup.paths):
             with suppress(OSError):  # The change is made by now. The audit of an image reports what stays.
-                copies.update(store.empty(backup))
+                if backup.state == APPLIED:
+                    copies.update(store.seal(backup))
+                else:
+                    store.empty(backup)
     return copies
+
+
+def empty_kept(store: Backups, kept: Container[str]) -> None:
+    """`kept` names the sealed copies that the controller has stored."""
+    for backup in _settled(store):
+        if backup.ticket and backup.ticket.name in kept:
+            with suppress(OSError):
+                store.empty(backup)

@@ -11,7 +11,7 @@ from .._fs.change import Change
 from .._fs.disk import DiskFiles
 from .._host.gpus import runs_nvidia_containers
 from .._systemd import manager
-from .retention import hand_over, prune
+from .retention import empty_kept, hand_over, prune
 from .transaction import Transactions
 
 _GPUS_IN_USE = (
@@ -21,8 +21,12 @@ _GPUS_IN_USE = (
 
 
 def write(request: dict[str, Any]) -> dict[str, Any]:
-    """Always recovers from an interrupted run first; without `changes` it does only that."""
+    """Recovers from an interrupted run before it writes. `changes` may be left out; `kept` ends a hand-over."""
     transactions = Transactions(os.path.expanduser(request["root"]))
+    if "kept" in request:
+        with transactions.locked():
+            empty_kept(transactions.backups, request["kept"])
+        return {}
     changes = [Change.from_wire(wire) for wire in request.get("changes", ())]
     with transactions.locked():
         recovered = transactions.recover()

@@ -59,7 +59,7 @@ HELPER_VERSIONS = Probe(
 LIVE = Probe("live", _live)
 INTERRUPTED = Probe("interrupted", lambda context: interrupted(context.disk))
 OLD_CONTENTS = Probe(
-    "old_contents", lambda context: old_contents(context.disk) if context.options.get("purpose") == "image" else {}
+    "old_contents", lambda context: old_contents(context.disk) if context.options.get("backups") else {}
 )
 DNS = Probe("dns", lambda context: observe_dns(context.files, context.disk, context.booted))
 LOOKUPS = Probe("lookups", lambda context: ask_nameservers(context.disk, context.asked_for, context.options))

@@ -69,7 +69,7 @@ def _keep(folder: Path, copies: Mapping[str, str]) -> None:
     except FileProblem as problem:
         raise NodereadyError(
             f"the change was made, but its backup could not be kept in {folder} on the controller ({problem.cause}), "
-            f"so it cannot be undone once the machine has stopped; set {VARIABLE} to a folder with room"
+            f"so it is still on the machine's disk; set {VARIABLE} to a folder with room, and run the task again"
         ) from None
     oldest = time.time() - KEPT_DAYS * 86400
     for entry in os.scandir(folder):
@@ -88,14 +88,19 @@ def _named_in(message: str) -> dict[str, str]:
     return found
 
 
-def exchange(send: Callable[[dict[str, Any]], dict[str, Any]], request: dict[str, Any]) -> dict[str, Any]:
+def exchange(
+    send: Callable[[str, dict[str, Any]], dict[str, Any]], module: str, request: dict[str, Any]
+) -> dict[str, Any]:
     """The node's reply. It is asked again with each copy that it misses, and the copies that it hands over are kept."""
     folder = writable_folder() if request.get("hand_over") else None
     sealed: dict[str, str] = {}
     while True:
-        reply = send(request | ({"sealed": sealed} if sealed else {}))
-        if folder:
-            _keep(folder, reply.get("sealed", {}))
+        reply = send(module, request | ({"sealed": sealed} if sealed else {}))
+        if folder and reply.get("sealed"):
+            _keep(folder, reply["sealed"])
+            # Only now may the node let go: had its first reply been lost, its own copy would be the only one.
+            emptied = send("_apply", {"root": request["root"], "kept": list(reply["sealed"])})
+            reply = emptied | reply
         asked = _named_in(reply["error"]) if reply.get("error_type") == HeldElsewhere.__name__ else {}
         if asked.keys() <= sealed.keys():
             return reply

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from ...module_utils._apply.transaction import Stale
-from ...module_utils._collect.probes import INTERRUPTED
+from ...module_utils._collect.probes import INTERRUPTED, OLD_CONTENTS
 from ...module_utils._core.errors import NodereadyError, Refusal
 from ...module_utils._fs.snapshot import Snapshot
 from .._checks.catalog import usual_paths
@@ -60,7 +60,7 @@ class Session:
         require_meant(self.arguments)
 
     def call(self, module: str, **request: Any) -> dict[str, Any]:
-        reply = exchange(partial(self.transport, module), {"root": self.arguments.get("root", "/"), **request})
+        reply = exchange(self.transport, module, {"root": self.arguments.get("root", "/"), **request})
         if "error" in reply:
             raise _ERRORS.get(reply["error_type"], NodereadyError)(reply["error"])
         return reply
@@ -71,18 +71,18 @@ class Session:
         is_own = self.arguments.get("root", "/") == "/" and not self.arguments.get("source")
         return Verdicts(partial(self.call, "_verdict") if is_own else None)
 
-    def examine(self, work: Callable[[Node], T], *, evidence: bool = False) -> T:
+    def examine(self, work: Callable[[Node], T], *, evidence: bool = False, backups: bool = False) -> T:
         """Gives `work(node)`, which must be pure and leave nothing lazy: it is repeated when it needs further files.
 
         The node has the releases that are installed, whatever `versions` previews.
         With `evidence`, a booted node also gives what proves its readiness: logs, conditions and answers.
+        With `backups`, it says which of them hold old contents, as an image always does.
         """
         options = Options.from_arguments(self.arguments)
+        wanted = asdict(options) | {"evidence": evidence, "backups": backups or options.purpose == "image"}
         for _ in range(MAX_ROUND_TRIPS):
             usual = {"paths": usual_paths(), "daemons": known_daemons()}
-            reply = self.call(
-                "_collect", **usual, fetch=sorted(self._fetch), options=asdict(options) | {"evidence": evidence}
-            )
+            reply = self.call("_collect", **usual, fetch=sorted(self._fetch), options=wanted)
             recording = Recording(reply["files"])
             try:
                 result = _as_installed(work, Node(Snapshot(recording), reply["facts"], options))
@@ -100,7 +100,7 @@ class Session:
         """Applies the plan that `decide` makes; gives its result with the keys that every changing module has."""
         recovered: list[str] = []
         for attempt in range(MAX_REPLANS):
-            request, result = self.examine(lambda node: self._prepare(node, decide), evidence=evidence)
+            request, result = self.examine(lambda node: self._prepare(node, decide), evidence=evidence, backups=True)
             if self.check_mode or request is None:
                 break
             given = {
@@ -116,6 +116,9 @@ class Session:
             if request:
                 result.update(backup=reply["backup"], reloaded=reply["reloaded"])
                 result["notes"] += reply["notes"]
+                if reply["sealed"] and not reply["backup"]:
+                    result["changed"] = True
+                    result["notes"].append("An earlier change's backup was moved from this disk to the controller.")
                 break
         else:
             raise NodereadyError("an interrupted change could not be undone")
@@ -145,8 +148,11 @@ class Session:
             **({"diff": diff_of(plan.files)} if self.diff_mode and plan.changed_paths else {}),
             **details,
         }
+        choices = backup_choices(node, self.module, self.arguments)
         if not plan.changed_paths:
-            return None, result
+            # A lost connection may have cut an earlier hand-over short.
+            left = choices["hand_over"] and any((node.known_fact(OLD_CONTENTS) or {}).values())
+            return (choices if left else None), result
         base = node.files.base
         record = {
             "module": self.module,
@@ -157,4 +163,4 @@ class Session:
             "disruption": plan.disruption,
         }
         changes = [change.to_wire() for change in plan.files.changes()]
-        return {"changes": changes, "record": record, **backup_choices(node, self.module, self.arguments)}, result
+        return {"changes": changes, "record": record, **choices}, result

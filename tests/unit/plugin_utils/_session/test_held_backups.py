@@ -192,6 +192,49 @@ def test_a_controller_that_fails_after_the_change_says_that_it_was_made(image, c
     with pytest.raises(NodereadyError, match=r"the change was made, but its backup .* NODEREADY_BACKUP_DIR"):
         change(image, transport=transport)
     assert "oom_score" in read_tree(image)[CONFIG_TOML].decode()
+    assert rollback(image)["changed"]
+
+
+def dropping(trip, moment):
+    """A connection that is lost on the way to the node, or back from it, in the given call of `_apply`."""
+    local = LocalTransport()
+
+    def transport(module, request):
+        is_lost = module == "_apply" and local.calls.count("_apply") + 1 == trip
+        reply = None if is_lost and moment == "there" else local(module, request)
+        if is_lost:
+            raise ConnectionError
+        return reply
+
+    return transport
+
+
+@pytest.mark.parametrize("runs_again", [False, True])
+@pytest.mark.parametrize(("trip", "moment"), [(1, "back"), (2, "there"), (2, "back")])
+def test_a_lost_connection_loses_no_backup_and_the_next_run_ends_the_hand_over(image, trip, moment, runs_again):
+    before = read_tree(image)
+    with pytest.raises(ConnectionError):
+        change(image, transport=dropping(trip, moment))
+    if runs_again:
+        assert change(image)["changed"] == ((trip, moment) != (2, "back"))
+        assert not gives_away(image / BACKUPS)
+        again = LocalTransport()
+        assert not change(image, transport=again)["changed"] and again.calls == ["_collect"]
+    assert rollback(image)["changed"]
+    assert read_tree(image) == before
+
+
+def test_a_backup_that_was_sealed_again_meanwhile_is_not_emptied_for_the_stale_copy(image, controller):
+    def transport(module, request):
+        if "kept" in request:
+            with pytest.raises(ConnectionError):
+                change(image, transport=dropping(1, "back"))
+        return LocalTransport()(module, request)
+
+    before = read_tree(image)
+    change(image, transport=transport)
+    assert rollback(image)["changed"]
+    assert read_tree(image) == before
 
 
 def test_the_controller_forgets_old_builds(image, controller):
