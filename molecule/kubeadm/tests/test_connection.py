@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
 
 from lab import NodeSpec
-from lab.plays import run_playbook, run_tasks
+from lab.plays import run_module, run_playbook, run_tasks
 
 pytestmark = pytest.mark.skipif(not os.environ.get("NODEREADY_LAB_FULL"), reason="runs in make lab-full")
 STATUS = "/var/lib/nodeready/bootstrap.json"
@@ -58,4 +59,23 @@ def test_no_token_shows_at_vvv_and_a_reset_on_request_lets_init_succeed(lab, clu
         ("joined", True),
         ("joined", False),
     ]
+    assert not [finding for finding in results["audit"]["findings"] if finding["id"].startswith("kubeadm.")]
+
+
+def test_an_init_that_was_finished_by_hand_is_not_reset(lab, cluster, node):
+    # The API server then refuses the address of CoreDNS's service, in init's last phase but one.
+    config = cluster.init_config("apiServer: {extraArgs: [{name: service-cluster-ip-range, value: 10.112.0.0/16}]}")
+    node.write("/run/init.yaml", re.sub(r"(?m)^(skipPhases|dns|proxy): .*\n", "", config))
+    init = {"command": "init", "config": "/run/init.yaml"}
+    assert run_module(lab, "solo", "kubeadm", **init)["state"] == "half_joined"
+    assert json.loads(node.read(STATUS))["phase"].startswith("addon")
+    assert run_module(lab, "solo", "kubeadm", **init)["state"] == "half_joined"
+
+    authority = node.read("/etc/kubernetes/pki/ca.crt")
+    node.run("kubeadm init phase addon kube-proxy --config /run/init.yaml")
+    node.wait_for("ls -d /var/log/pods/kube-system_kube-proxy-*")
+    tasks = {"again": {"nodeready.k8s.kubeadm": init | {"reset": True}}, "audit": {"nodeready.k8s.node_audit": {}}}
+    results = run_tasks(lab, ["solo"], tasks)["solo"]
+    assert (results["again"]["state"], results["again"]["changed"]) == ("joined", False)
+    assert node.read("/etc/kubernetes/pki/ca.crt") == authority
     assert not [finding for finding in results["audit"]["findings"] if finding["id"].startswith("kubeadm.")]

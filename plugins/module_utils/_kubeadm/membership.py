@@ -15,6 +15,9 @@ FRESH, HALF_JOINED, JOINED = "fresh", "half_joined", "joined"
 MANIFESTS = tuple(f"/etc/kubernetes/manifests/{pod}.yaml" for pod in CONTROL_PLANE_PODS if pod != "etcd")
 _BOOTSTRAP_CONF = "/etc/kubernetes/bootstrap-kubelet.conf"
 _ETCD_DATA = "/var/lib/etcd/member"
+_POD_LOGS = "/var/log/pods"
+# NAMESPACE_NAME_UID. The API gives a UUID, and a static pod has a hash without dashes.
+_POD_FROM_API = re.compile(r"(?!kube-system_coredns-)[^_]+_[^_]+_[0-9a-f]{8}(?:-[0-9a-f]+){4}")
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,24 @@ def failure_stands(status: Status | None, files: Files) -> bool:
         return True
     if status.phase in HARMLESS_PHASES:
         return False  # That run wrote nothing, so kubelet.conf is another's.
+    if status.command == "init" and _was_put_to_use(files):
+        return False
     if status.kubelet_conf:
         return stamp == status.kubelet_conf
     # The kubelet has finished by itself. That makes a worker, but a control plane still lacks its etcd member.
     manifest, written = files.stat(MANIFESTS[0]), files.stat(STATUS_PATH)
     return bool(manifest and written and manifest.mtime <= written.mtime)
+
+
+def _was_put_to_use(files: Files) -> bool:
+    """Whether a pod has come from the API since the record. After a failed init, only someone's own work brings one.
+
+    CoreDNS does not count, because init installs it before its last step, kube-proxy.
+    """
+    written = files.stat(STATUS_PATH)
+    pods = [name for name in files.listdir(_POD_LOGS) if _POD_FROM_API.fullmatch(name)]
+    entries = (files.stat(f"{_POD_LOGS}/{name}") for name in pods)
+    return any(entry and written and entry.mtime > written.mtime for entry in entries)
 
 
 def _is_certain(status: Status, files: Files) -> bool:

@@ -85,3 +85,27 @@ def test_a_control_plane_whose_kubeadm_never_finished_has_not_joined(tmp_path, r
     membership, found = assess(files, read_status(files), lambda _: True), last_run(files, booted=False)
     assert (membership.state, membership.protected) == (("half_joined", True) if cause else ("joined", False))
     assert (found and found["causes"][0][0]) == cause
+
+
+UUID = "0b1f7c52-3e55-4c0e-9d0e-5a6f3b1c2d4e"
+
+
+@pytest.mark.parametrize(
+    ("command", "pod", "seconds", "is_finished"),
+    [
+        ("init", f"kube-system_kube-proxy-x7k2p_{UUID}", 300, True),
+        ("init", f"kube-system_kube-proxy-x7k2p_{UUID}", 50, False),
+        ("init", f"kube-system_coredns-66bc5c9577-9qv4m_{UUID}", 300, False),
+        ("init", f"kube-system_etcd-control_{UUID.replace('-', '')}", 300, False),
+        ("join", f"kube-system_kube-proxy-x7k2p_{UUID}", 300, False),
+    ],
+    ids=["finished by hand", "an earlier cluster's pod", "init's own pod", "a static pod", "a join's kubelet went on"],
+)
+def test_an_init_that_was_finished_by_hand_has_joined(tmp_path, command, pod, seconds, is_finished):
+    failure = recorded(command=command, phase="addon", kubelet_conf=100)
+    write_tree(tmp_path, {**failure, **JOINED, MANIFESTS[0]: "", f"/var/log/pods/{pod}/main/0.log": ""})
+    for path, time in {"/etc/kubernetes/kubelet.conf": 100, STATUS_PATH: 200, f"/var/log/pods/{pod}": seconds}.items():
+        os.utime(tmp_path / path[1:], (time, time))
+    files = DiskFiles(str(tmp_path))
+    assert assess(files, read_status(files), lambda _: True).state == ("joined" if is_finished else "half_joined")
+    assert (last_run(files, booted=False) is None) == is_finished
