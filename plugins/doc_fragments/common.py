@@ -96,6 +96,10 @@ options:
       - With neither, a stray nameserver is reported and left in place.
     type: bool
     default: false
+"""
+
+    LOOKUPS = r"""
+options:
   resolve_names:
     description:
       - Up to 32 full host names or URLs, such as the registry's and the API server's, to ask each nameserver for.

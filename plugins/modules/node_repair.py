@@ -22,6 +22,7 @@ extends_documentation_fragment:
   - nodeready.k8s.common.settings
   - nodeready.k8s.common.purpose
   - nodeready.k8s.common.dns
+  - nodeready.k8s.common.lookups
   - nodeready.k8s.common.waivers
   - nodeready.k8s.common.change
   - nodeready.k8s.common.reload

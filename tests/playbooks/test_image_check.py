@@ -72,3 +72,28 @@ def test_image_builders_targets_share_no_baseline_and_no_report(tmp_path):
     names = ["ubuntu-2404-amazon-ebs-v1.29.4", "ubuntu-2404-qemu-v1.29.4"]
     assert sorted(path.parent.name for path in tmp_path.glob("nodeready-report/*/junit.xml")) == names
     assert sorted(path.name for path in tmp_path.glob("nodeready-baselines/*")) == [f"{n}.image.json" for n in names]
+
+
+def test_a_build_takes_the_variables_that_a_stray_nameservers_remedy_names(tmp_path):
+    lease = "lease {\n fixed-address 192.0.2.29;\n option domain-name-servers 192.0.2.26;\n}\n"
+    files = {
+        "/var/lib/dhcp/dhclient.eth0.leases": lease,
+        "/etc/dhcp/dhclient.conf": "supersede domain-name-servers 203.0.113.198;\n",
+    }
+    choices = {
+        "unlisted": {"nodeready_nameservers": ["192.0.2.53"]},
+        "listed": {"nodeready_nameservers": ["203.0.113.198"]},
+        "replaced": {"nodeready_nameservers": ["192.0.2.53"], "nodeready_prepare_repairs": ["dns"]},
+        "removed": {"nodeready_follow_dhcp": True, "nodeready_prepare_repairs": ["dns"]},
+    }
+    hosts = {
+        name: {"nodeready_root": str(containerd_node(tmp_path / name, files, joined=False)), **variables}
+        for name, variables in choices.items()
+    }
+    tasks = [{"include_role": {"name": f"nodeready.k8s.image_{role}"}} for role in ("prepare", "verify")]
+    run_playbook(tmp_path, tasks, hosts, variables={"nodeready_baseline": "ignore"})
+    report = read_report(tmp_path / "nodeready-report")
+    assert statuses(report) == dict.fromkeys(hosts, "healthy") | {"unlisted": "warning"}
+    kept = {name for name in hosts if "203.0.113.198" in (tmp_path / name / "etc/dhcp/dhclient.conf").read_text()}
+    assert kept == {"unlisted", "listed"}
+    assert "-e nodeready_follow_dhcp=true" in json.dumps(report)

@@ -10,4 +10,5 @@ nodeready_kubeadm_timeout: 600
 nodeready_kubeadm_executable: kubeadm
 nodeready_kubeadm_reset: false
 nodeready_fail_on: error
+nodeready_nameservers: []
 nodeready_waivers: []

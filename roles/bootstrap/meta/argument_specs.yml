@@ -55,6 +55,11 @@ argument_specs:
         type: str
         choices: [error, warning, never]
         default: error
+      nodeready_nameservers:
+        description: The nameservers that the node should use, beside those that DHCP offered.
+        type: list
+        elements: str
+        default: []
       nodeready_waivers:
         description: Findings that are accepted, as the option C(waivers) of M(nodeready.k8s.node_audit).
         type: list

@@ -1,6 +1,7 @@
 ---
 - name: Audit the node
   nodeready.k8s.node_audit:
+    nameservers: "{{ nodeready_nameservers }}"
     waivers: "{{ nodeready_waivers }}"
   register: nodeready_bootstrap_audit
 

@@ -3,6 +3,8 @@ nodeready_root: /
 nodeready_versions: {}
 nodeready_runtime: auto
 nodeready_settings: []
+nodeready_nameservers: []
+nodeready_follow_dhcp: false
 nodeready_cgroup_driver: auto
 nodeready_boot_order: true
 nodeready_gate_timeout: 120

@@ -23,6 +23,15 @@ argument_specs:
           - They are baked into the image.
         type: raw
         default: []
+      nodeready_nameservers:
+        description: The nameservers that the node should use, beside those that DHCP offered.
+        type: list
+        elements: str
+        default: []
+      nodeready_follow_dhcp:
+        description: Whether a repair replaces a stray nameserver with what DHCP offered.
+        type: bool
+        default: false
       nodeready_runtime:
         description: The kubelet's runtime, such as C(containerd), for an image that has several enabled.
         type: str

@@ -10,6 +10,8 @@
     versions: "{{ nodeready_versions }}"
     runtime: "{{ nodeready_runtime }}"
     settings: "{{ nodeready_settings }}"
+    nameservers: "{{ nodeready_nameservers }}"
+    follow_dhcp: "{{ nodeready_follow_dhcp }}"
     driver: "{{ nodeready_cgroup_driver }}"
     boot_order: "{{ nodeready_boot_order }}"
     gate_timeout: "{{ nodeready_gate_timeout }}"

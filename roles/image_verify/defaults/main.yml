@@ -2,6 +2,7 @@
 nodeready_root: /
 nodeready_runtime: auto
 nodeready_settings: []
+nodeready_nameservers: []
 nodeready_waivers: []
 nodeready_image_name: "{{ packer_build_name | default(inventory_hostname, true) }}"
 nodeready_image_release: "{{ kubernetes_semver | default('') if packer_builder_type is defined else '' }}"

@@ -21,6 +21,11 @@ argument_specs:
           - An image that differs gets a warning.
         type: raw
         default: []
+      nodeready_nameservers:
+        description: The nameservers that the image may set. The builder's DHCP lease does not count.
+        type: list
+        elements: str
+        default: []
       nodeready_runtime:
         description: The kubelet's runtime, such as C(containerd), for an image that has several enabled.
         type: str

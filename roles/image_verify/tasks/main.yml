@@ -11,6 +11,7 @@
     source: "{{ nodeready_source | default(omit) }}"
     runtime: "{{ nodeready_runtime }}"
     settings: "{{ nodeready_settings }}"
+    nameservers: "{{ nodeready_nameservers }}"
     waivers: "{{ nodeready_waivers }}"
     name: "{{ nodeready_image_name }}"
     target: "{{ lookup('nodeready.k8s._image_target') }}"
