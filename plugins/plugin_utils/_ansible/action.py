@@ -42,8 +42,6 @@ class NodeAction(ActionBase):
             session = Session(self._transport, name, arguments, bool(self._task.check_mode), bool(self._task.diff))
             with temporary_files(self):
                 result: dict[str, Any] = {"changed": False, **self.perform(session)}
-            if self._through_sh and "repair" in result:
-                result["repair"]["audited_with"] = None  # No repair can follow, so the report gives no command.
         except NodereadyError as error:
             result = {"changed": False, "failed": True, "msg": str(error)}
         shown: dict[str, Any] = for_role(printable(result), str(self.task_vars.get("ansible_role_name", "")))

@@ -38,9 +38,9 @@ class _ImageCheck:
         self.stand_ins = {stage: self.shelf.stand_in(stage) for stage in ("base", "image") if self.mode != "ignore"}
         self.recorded: list[str] = []
 
-    def first_sight(self, node: Node) -> Baseline | None:
+    def first_sight(self, node: Node, place: Path | None) -> Baseline | None:
         kept = node.files.read_text(FIRST_SIGHT) if node.booted else None
-        text = self.arguments["base_image"] or kept or recall(place_for(node))
+        text = self.arguments["base_image"] or kept or recall(place)
         try:
             return storage.loads(base64.b64decode(text), FIRST_SIGHT) if text else None
         except ValueError:
@@ -97,7 +97,8 @@ class _ImageCheck:
         def look(node: Node) -> tuple[Baseline, bool, Path | None]:
             # A base image need not have a kubelet or a runtime yet.
             require_none_of(NOT_SEEN, node, Waivers(self.arguments["waivers"]))
-            return self.first_sight(node) or capture(node), node.booted, place_for(node)
+            place = place_for(node)
+            return self.first_sight(node, place) or capture(node), node.booted, place
 
         base, booted, place = self.session.examine(look)
         drift = describe_findings(self.drift("base", base), Waivers(self.arguments["waivers"]))
@@ -111,7 +112,7 @@ class _ImageCheck:
     def finished_image(self) -> dict[str, Any]:
         def look(node: Node) -> tuple[dict[str, Any], Baseline | None, Baseline]:
             audited = audit_node(node, self.arguments, self.session.verdicts)
-            return audited, self.first_sight(node), capture(as_assumed(node))
+            return audited, self.first_sight(node, place_for(node)), capture(as_assumed(node))
 
         audit, base, image = self.session.examine(look)
         drifts = [self.drift("base", base), self.drift("image", image)]

@@ -51,8 +51,7 @@ def describe_proposal(
     """The `repair` of a result. `try_only` plans the repair of the findings that its selectors name."""
     causes = list(_by_cause(findings, try_only))
     repeated = {name: arguments[name] for name in REPEATED if arguments.get(name) is not None}
-    # A source is only ever read, so no repair can follow.
-    can_follow = causes and not arguments.get("source")
+    can_follow = causes and whole.plan.before.facts["can_write"]
     # A waiver's date may be one of YAML's.
     audited_with = json.loads(json.dumps(repeated, default=str)) if can_follow else None
     return {**_describe(whole), "causes": causes, "audited_with": audited_with}
