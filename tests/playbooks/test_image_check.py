@@ -7,12 +7,13 @@ from xml.etree import ElementTree
 from tests.support.ansible import CHECKOUT, run_playbook
 from tests.support.fleet import read_report, statuses
 from tests.support.modules import run_module
-from tests.support.nodes import containerd_node
+from tests.support.nodes import containerd_node, enabled
 from tests.support.trees import build_node, read_tree
 
 LAYERS = ["os", "kubelet", "containerd", "cloud-init"]
 PACKAGES = {"kubelet": "1.34.3", "containerd": "1.7.24"}
 TRAP = "{{ lookup('pipe', 'touch evaluated') }}"
+PROFILE = "etc/NetworkManager/system-connections/eth0.nmconnection"
 USER_DATA = f"## template: jinja\n#cloud-config\nbootcmd:\n- echo CANARY {TRAP}\n- systemctl restart containerd\n"
 
 
@@ -77,8 +78,9 @@ def test_image_builders_targets_share_no_baseline_and_no_report(tmp_path):
 def test_a_build_takes_the_variables_that_a_stray_nameservers_remedy_names(tmp_path):
     lease = "lease {\n fixed-address 192.0.2.29;\n option domain-name-servers 192.0.2.26;\n}\n"
     files = {
-        "/var/lib/dhcp/dhclient.eth0.leases": lease,
-        "/etc/dhcp/dhclient.conf": "supersede domain-name-servers 203.0.113.198;\n",
+        **enabled("NetworkManager.service"),
+        "/var/lib/NetworkManager/dhclient-eth0.lease": lease,
+        f"/{PROFILE}": "[ipv4]\nmethod=auto\ndns=203.0.113.198;\n",
     }
     choices = {
         "unlisted": {"nodeready_nameservers": ["192.0.2.53"]},
@@ -94,6 +96,6 @@ def test_a_build_takes_the_variables_that_a_stray_nameservers_remedy_names(tmp_p
     run_playbook(tmp_path, tasks, hosts, variables={"nodeready_baseline": "ignore"})
     report = read_report(tmp_path / "nodeready-report")
     assert statuses(report) == dict.fromkeys(hosts, "healthy") | {"unlisted": "warning"}
-    kept = {name for name in hosts if "203.0.113.198" in (tmp_path / name / "etc/dhcp/dhclient.conf").read_text()}
+    kept = {name for name in hosts if "203.0.113.198" in (tmp_path / name / PROFILE).read_text()}
     assert kept == {"unlisted", "listed"}
     assert "-e nodeready_follow_dhcp=true" in json.dumps(report)

@@ -21,11 +21,11 @@ from jinja2.nativetypes import NativeEnvironment
 
 from scripts.findings_reference import CHECKOUT
 from tests.support.ignition import make_certificate
+from tests.support.manual import PAGES, blocks, commands
 from tests.support.modules import run_module
 from tests.support.runtime_nodes import containerd_node, crio_node, docker_node
 
 OURS = "nodeready.k8s."
-PAGES = {page.name: page.read_text() for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]}
 NEED_A_RUNNING_NODE = ("kubeadm", "cri_wait")
 NODES = {"crio_config": crio_node, "docker_config": docker_node}
 VARIABLES = {"vault_harbor_password": "pw", "ca_hash": "sha256:0", "join_token": "abcdef.0123456789abcdef"}
@@ -39,22 +39,11 @@ def public(kind):
     return {path.stem: plugin(kind, path.stem) for path in sorted(CHECKOUT.glob(f"plugins/{kind}/[a-z]*.py"))}
 
 
-def blocks(language):
-    for name, page in PAGES.items():
-        for number, text in enumerate(re.findall(rf"```(?:{language})\n(.*?)```", page, re.DOTALL), 1):
-            yield f"{name}-{number}", text
-
-
 def yaml_examples():
     texts = dict(blocks("yaml")) | {
         name: each.EXAMPLES for name, each in (public("modules") | public("filter")).items()
     }
     return {name: yaml.safe_load(text) for name, text in texts.items() if re.search("nodeready|^- ", text, re.M)}
-
-
-def commands(program):
-    lines = (line for _, text in blocks("sh|console") for line in text.replace("\\\n", "").splitlines())
-    return sorted({line for line in lines if line.startswith(f"{program} ")})
 
 
 def rendered(value, variables):
@@ -167,7 +156,7 @@ def test_a_yaml_example_works(name, run):
             run_task(entry, run, variables)
 
 
-@pytest.mark.parametrize("line", commands("ansible-playbook"))
+@pytest.mark.parametrize("line", sorted({line for page in PAGES for line in commands(page)}))
 def test_a_command_names_a_playbook_and_variables_that_it_takes(line):
     words = shlex.split(line, comments=True)
     given = {}
