@@ -61,7 +61,9 @@ class Node:
     def wait_for(self, script: str, *, timeout: float = 180) -> str:
         """Repeat a script until it succeeds, and return its output."""
         # The loop runs on the node, because entering the node costs more than most checks.
-        loop = f'until out=$(sh -ec {shlex.quote(script)} 2>/dev/null); do sleep 0.3; done; printf %s "$out"'
+        # A slow machine gets longer pauses, or the checks would starve what they wait for.
+        pause = f"sleep {patient(0.3):.1f}"
+        loop = f'until out=$(sh -ec {shlex.quote(script)} 2>/dev/null); do {pause}; done; printf %s "$out"'
         result = self.run(f"timeout {patient(timeout)} sh -c {shlex.quote(loop)}", check=False, timeout=timeout + 60)
         if result.returncode:
             last = self.run(f"({script}) 2>&1 || journalctl --no-pager --lines 40", check=False).stdout

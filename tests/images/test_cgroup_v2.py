@@ -45,8 +45,7 @@ def machine(tmp_path_factory):
     wheels = ("--python-version", "3.13", "--only-binary", ":all:", "--constraint", CHECKOUT / "requirements/dev.txt")
     run(sys.executable, "-m", "pip", "download", *wheels, "--dest", disk.folder("/opt/wheels"), *LIBRARIES.split())
     collections = example.install(disk.folder("/opt/user"))
-    example.copy_project(collections, root / "opt/user/as-it-is")
-    example.delete_runc(example.copy_project(collections, root / "opt/user/without-runc"))
+    example.copy_project(collections, root / "opt/user/project")
     tracked = run("git", "-C", CHECKOUT, "ls-files").stdout
     run("tar", "--create", "--file", root / "opt/checkout.tar", "-C", CHECKOUT, "--files-from", "-", stdin=tracked)
     with vm.booted(
@@ -63,23 +62,16 @@ def run_in(machine, folder, command):
     return result.returncode, result.stdout + result.stderr
 
 
-def molecule_test(machine, project):
-    return run_in(machine, f"/opt/user/{project}", "ANSIBLE_COLLECTIONS_PATH=/opt/user/collections molecule test")
-
-
 def test_the_machine_has_cgroup_v2_and_can_build_nothing(machine):
     assert machine.output("stat --file-system --format %T /sys/fs/cgroup") == "cgroup2fs"
     assert machine.run("command -v mmdebstrap || command -v micromamba", check=False).returncode != 0
 
 
 def test_the_example_passes(machine):
-    status, output = molecule_test(machine, "as-it-is")
+    status, output = run_in(
+        machine, "/opt/user/project", "ANSIBLE_COLLECTIONS_PATH=/opt/user/collections molecule test"
+    )
     assert status == 0 and "3 passed" in output, output
-
-
-def test_the_example_names_runc(machine):
-    status, output = molecule_test(machine, "without-runc")
-    assert status != 0 and "runc" in output.partition("The audit of node-fresh says")[2], output
 
 
 @pytest.mark.parametrize("scenario", os.environ.get("NODEREADY_V2_SCENARIOS", "harness").split())

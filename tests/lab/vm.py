@@ -11,6 +11,9 @@ from pathlib import Path
 
 from lab.shell import LabError, Result, run, wait_until
 
+# Newer features cost the emulator time. So do fine timers, which Go's scheduler sets thousands of times a second.
+CPU = "Nehalem"
+CHEAP_TO_EMULATE = "highres=off mitigations=off init_on_alloc=0 audit=0"
 SSH_CONFIG = """\
 Host vm
   HostName 127.0.0.1
@@ -65,11 +68,11 @@ def booted(
     (folder / "ssh_config").write_text(SSH_CONFIG.format(port=port, key=key))
     console.touch()
     command = [
-        *("timeout", str(4 * timeout), "qemu-system-x86_64", "-accel", "tcg", "-cpu", "max"),
+        *("timeout", str(4 * timeout), "qemu-system-x86_64", "-accel", "tcg", "-cpu", CPU),
         *("-smp", str(cores), "-m", memory),
         *("-display", "none", "-no-reboot", "-serial", f"file:{console}", "-device", "virtio-rng-pci"),
         *("-kernel", str(next(root.glob("boot/vmlinuz-*"))), "-initrd", str(next(root.glob("boot/initrd.img-*")))),
-        *("-append", "root=/dev/vda rw console=ttyS0 systemd.default_timeout_start_sec=900"),
+        *("-append", f"root=/dev/vda rw console=ttyS0 systemd.default_timeout_start_sec=900 {CHEAP_TO_EMULATE}"),
         *("-drive", f"file={disk},format=raw,if=virtio,cache=unsafe"),
         # restrict=on: the machine reaches nothing, and only this port reaches the machine.
         *("-nic", f"user,model=virtio-net-pci,restrict=on,net=192.0.2.0/24,hostfwd=tcp:127.0.0.1:{port}-192.0.2.15:22"),
