@@ -23,7 +23,8 @@ RELEASES = EVERY if FULL else ["1.34"]
 
 @pytest.fixture(scope="module")
 def node(lab):
-    spec = NodeSpec("kubelet", containerd="1.7", kubernetes="1.34", programs=[f"kubernetes-{r}" for r in RELEASES])
+    kubelets = [f"kubernetes-{release}" for release in RELEASES]
+    spec = NodeSpec("kubelet", containerd="1.7", kubernetes="1.34", programs=kubelets, lifetime=1200 * len(RELEASES))
     started = lab.start(spec)
     started.write("/run/start_kubelet.py", STARTER)
     return started

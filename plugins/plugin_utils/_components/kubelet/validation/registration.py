@@ -35,6 +35,12 @@ RULES: tuple[Rule, ...] = (
         lambda _, taints: any(map(_is_bad_taint, taints)),
     ),
     Refuses(
+        "registerWithTaints",
+        "has a taint with no effect; write KEY=VALUE:EFFECT",
+        lambda _, taints: any(isinstance(taint, str) and ":" not in taint for taint in taints),
+        since=(1, 24),
+    ),
+    Refuses(
         "--node-labels",
         f"has a label whose name or value is not {_FORM}",
         lambda v, _: not all(_KEY.fullmatch(k.strip()) and _VALUE.fullmatch(text.strip()) for k, _, text in _labels(v)),

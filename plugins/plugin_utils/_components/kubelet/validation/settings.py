@@ -19,6 +19,7 @@ _RANGES = (
     *(between(name, 0, 31) for name in ("iptablesDropBit", "iptablesMasqueradeBit")),
     *(between(name, 1) for name in ("nodeLeaseDurationSeconds", "maxParallelImagePulls", "containerLogMaxWorkers")),
     between("port", 1, 65535),
+    between("logging.verbosity", 0, 2**31 - 1),
     between("oomScoreAdj", -1000, 1000),
     between("nodeStatusMaxImages", -1),
     between("tracing.samplingRatePerMillion", 0, 1000000),
@@ -39,6 +40,8 @@ _RANGES = (
 
 _DURATIONS = (
     Refuses("syncFrequency", "must be above 0", lambda _, time: time <= 0),
+    Refuses("runtimeRequestTimeout", "must not be negative", lambda _, time: time < 0),
+    Refuses("fileCheckFrequency", "must not be negative", lambda v, time: time < 0 and v["staticPodPath"]),
     Refuses("logging.flushFrequency", "must be above 0", lambda _, time: time < 0),
     Refuses("imageMinimumGCAge", "must not be negative", lambda _, age: age < 0, since=(1, 35)),
     Refuses(
@@ -48,7 +51,7 @@ _DURATIONS = (
     ),
     Refuses("containerLogMonitorInterval", "must be at least 3s", lambda _, time: time < 3),
     Refuses("crashLoopBackOff.maxContainerRestartPeriod", "must be from 1s to 5m", lambda _, t: not 1 <= t < 300.001),
-    Refuses("cpuCFSQuotaPeriod", "must be from 1us to 1s", lambda _, time: not 1e-6 <= time <= 1, before=(1, 29)),
+    Refuses("cpuCFSQuotaPeriod", "must be from 1us to 1s", lambda _, time: not 1e-6 <= time <= 1, (1, 20), (1, 29)),
     Refuses("cpuCFSQuotaPeriod", "must be from 1ms to 1s", lambda _, time: not 1e-3 <= time <= 1, since=(1, 29)),
     *(
         Refuses(name, "must be 0, or at least 1s", lambda v, time: time < 1 and not v.lacks("GracefulNodeShutdown"))
@@ -97,8 +100,14 @@ _GATED = (
     needs_gate("rotateCertificates", "RotateKubeletClientCertificate"),
     needs_gate("seccompDefault", "SeccompDefault"),
     needs_gate("serverTLSBootstrap", "RotateKubeletServerCertificate"),
-    needs_gate("shutdownGracePeriod", "GracefulNodeShutdown"),
-    needs_gate("shutdownGracePeriodCriticalPods", "GracefulNodeShutdown"),
+    *(
+        Refuses(
+            name,
+            "needs the feature gate GracefulNodeShutdown",
+            lambda v, time: time > 0 and v.lacks("GracefulNodeShutdown"),
+        )
+        for name in ("shutdownGracePeriod", "shutdownGracePeriodCriticalPods")
+    ),
     needs_gate("shutdownGracePeriodByPodPriority", "GracefulNodeShutdownBasedOnPodPriority"),
     Refuses("tracing", "needs the feature gate KubeletTracing", lambda v, _: v.lacks("KubeletTracing")),
 )
@@ -136,6 +145,18 @@ _COMBINATIONS = (
         lambda v, images: images and v["imagePullCredentialsVerificationPolicy"] != "NeverVerifyAllowlistedImages",
     ),
     Refuses("logging.vmodule", "needs the log format text", lambda v, items: items and v["logging.format"] != "text"),
+    Refuses(
+        "iptablesMasqueradeBit iptablesDropBit",
+        "must differ from iptablesDropBit; their defaults are 14 and 15",
+        lambda v, bit: bit == v["iptablesDropBit"] and v["makeIPTablesUtilChains"],
+        before=(1, 26),
+    ),
+    Refuses(
+        "authentication.webhook.enabled",
+        "can be false only with authentication.x509.clientCAFile or anonymous access",
+        lambda v, on: not (on or v["authentication.x509.clientCAFile"] or _lets_anyone_in(v)),
+        before=(1, 18),
+    ),
     Refuses("systemCgroups", "needs cgroupRoot", lambda v, name: name and not v["cgroupRoot"]),
     Refuses(
         "singleProcessOOMKill",
@@ -203,6 +224,12 @@ RULES: tuple[Rule, ...] = (*_RANGES, *_DURATIONS, *_CHOICES, *_GATED, *_COMBINAT
 
 def _rotates_logs(values: Values) -> bool:
     return values.version >= (1, 24) or values["--container-runtime"] == "remote"
+
+
+def _lets_anyone_in(values: Values) -> bool:
+    """The flag's default is true, and the file's false."""
+    given = values["authentication.anonymous.enabled"]
+    return not values.kubelet.config_files if given is None else bool(given)
 
 
 def _is_pod_sysctl(name: str) -> bool:

@@ -26,7 +26,10 @@ _DEFAULTS = {
     "imageGCHighThresholdPercent": 85,
     "imageGCLowThresholdPercent": 80,
     "imageMinimumGCAge": 120,
+    "iptablesDropBit": 15,
+    "iptablesMasqueradeBit": 14,
     "logging.format": "text",
+    "makeIPTablesUtilChains": True,
     "topologyManagerPolicy": "none",
 }
 
