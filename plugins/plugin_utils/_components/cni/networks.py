@@ -91,7 +91,8 @@ def _spec(data: dict[str, Any], settings: CniSettings) -> str:
     return spoken[-1] if spoken else str(data.get("cniVersion", ""))
 
 
-_Part = tuple[str, Document, tuple[str | int, ...]]
+_Keys = tuple[str | int, ...]
+_Part = tuple[str, Document, _Keys]
 
 
 def _listed(files: Files, path: str, document: Document, settings: CniSettings) -> list[_Part]:
@@ -108,19 +109,24 @@ def _listed(files: Files, path: str, document: Document, settings: CniSettings) 
     return parts
 
 
-def _plugins(path: str, document: Document, keys: tuple[str | int, ...], caller: str = "") -> Iterator[Plugin]:
+def _place(document: Document, keys: _Keys, *below: str | int) -> _Keys:
+    """As the file spells them: Go fills a struct from keys in any case, and the last one wins."""
+    for name in below:
+        table = document.get(keys)
+        alike = [key for key in table if key.lower() == str(name).lower()] if isinstance(table, dict) else []
+        keys = (*keys, alike[-1] if alike else name)
+    return keys
+
+
+def _plugins(path: str, document: Document, keys: _Keys, caller: str = "") -> Iterator[Plugin]:
     def named(*below: str) -> tuple[Any, Origin]:
-        """Go takes these keys in any case."""
-        table = document.get((*keys, *below))
-        key = next((key for key in table if key.lower() == "type"), "type") if isinstance(table, dict) else "type"
-        return document.get((*keys, *below, key)), Origin(
-            path, document.line((*keys, *below, key)) or document.line(keys)
-        )
+        place = _place(document, keys, *below, "type")
+        return document.get(place), Origin(path, document.line(place) or document.line(keys))
 
     kind, origin = named()
     if not kind or not isinstance(kind, str):
         raise FileProblem(path, "a plugin has no `type`", origin.line)
-    yield Plugin(kind, origin, caller, document.get((*keys, "ipMasq")) is True)
+    yield Plugin(kind, origin, caller, document.get(_place(document, keys, "ipMasq")) is True)
     ipam, ipam_origin = named("ipam")
     if kind == "flannel":
         delegate, delegate_origin = named("delegate")
@@ -135,18 +141,20 @@ def _plugins(path: str, document: Document, keys: tuple[str | int, ...], caller:
             yield from _plugins(path, document, (*keys, "delegates", at, *below), kind)
 
 
-def _address_problems(path: str, document: Document, keys: tuple[str | int, ...]) -> Iterator[FileProblem]:
+def _address_problems(path: str, document: Document, keys: _Keys) -> Iterator[FileProblem]:
     """LoadIPAMConfig of the host-local plugin, where no add-on fills in the range."""
-    plugin, at = document.get(keys), (*keys, "ipam")
-    if plugin.get("type") not in ("bridge", "ptp") or document.get((*at, "type")) != "host-local":
+
+    def value(*below: str) -> Any:
+        return document.get(_place(document, keys, *below))
+
+    if value("type") not in ("bridge", "ptp") or value("ipam", "type") != "host-local":
         return
-    sets = plugin["ipam"].get("ranges")
-    places: list[tuple[str | int, ...]] = [(*at, "subnet")] if "subnet" in plugin["ipam"] else []
+    at, sets = _place(document, keys, "ipam"), value("ipam", "ranges")
+    places = [_place(document, at, "subnet")] if "subnet" in map(str.lower, value("ipam")) else []
     for number, ranges in enumerate(sets if isinstance(sets, list) else ()):
-        places += [
-            (*at, "ranges", number, each, "subnet") for each in range(len(ranges) if isinstance(ranges, list) else 1)
-        ]
-    if not places and not document.get((*keys, "capabilities", "ipRanges")):
+        count = len(ranges) if isinstance(ranges, list) else 1
+        places += [_place(document, at, "ranges", number, each, "subnet") for each in range(count)]
+    if not places and not value("capabilities", "ipRanges"):
         yield FileProblem(path, "host-local has no `subnet` or `ranges` to take addresses from", document.line(at))
     for place in places:
         try:

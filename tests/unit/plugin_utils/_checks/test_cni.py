@@ -50,6 +50,8 @@ ALL_MODULES = ("overlay", "br_netfilter", "bridge", "veth", "vxlan")
         ({FLANNEL: "\ufeff" + conflist()}, BROKEN, "byte order mark"),
         ({FLANNEL: conflist(name="my net")}, BROKEN, "`name`"),
         ({FLANNEL: conflist().replace("1.0/24", "1.1/24")}, BROKEN, "`subnet`"),
+        ({FLANNEL: conflist({"Type": "bridge", "IPAM": {"TYPE": "host-local", "Subnet": "x"}})}, BROKEN, "room for"),
+        ({FLANNEL: conflist({"Type": "bridge", "IPAM": {"TYPE": "host-local", "Subnet": "10.9.0.0/24"}})}, None, ""),
         ({FLANNEL: None, "/etc/cni/net.d/10-a.conf": conflist()}, BROKEN, "must end in .conflist"),
         ({"/etc/cni/net.d/99-later.conf": "{", "/etc/cni/net.d/00.conf.bak": "{"}, None, ""),
         ({"/etc/cni/net.d/99-later.conf": "{", **cni_table("max_conf_num = 2")}, BROKEN, "99-later"),

@@ -24,6 +24,11 @@ def refusals(root, minor, case):
         ({"--containerd": "/run/containerd/containerd.sock"}, 36, 37, "removed in 1.37"),
         ({"--pod-infra-container-image": "pause"}, 34, 35, "removed in 1.35"),
         (SWAP, 29, 30, "swapBehavior"),
+        ({"cpuCFSQuotaPeriod": "2s"}, 18, 20, "from 1us to 1s"),
+        ({"iptablesDropBit": 14}, 29, 25, "must differ"),
+        ({"authentication.webhook.enabled": False}, 18, 17, "clientCAFile"),
+        ({"shutdownGracePeriod": "-1s"}, 20, 21, "at least 1s"),
+        ({"--register-with-taints": "a"}, 21, 24, "no effect"),
     ],
 )
 def test_a_release_decides(tmp_path, case, taken_in, refused_in, words):
@@ -39,6 +44,9 @@ def test_a_release_decides(tmp_path, case, taken_in, refused_in, words):
         ({"evictionSoft": {"memory.available": "1%"}}, {"evictionSoftGracePeriod": {"memory.available": "1m"}}),
         ({"cpuManagerPolicy": "static"}, {"reservedSystemCPUs": "0"}),
         ({"imageGCLowThresholdPercent": 85}, {"imageGCHighThresholdPercent": 90}),
+        ({"staticPodPath": "/etc/pods", "fileCheckFrequency": "-1s"}, {"staticPodPath": ""}),
+        ({"runtimeRequestTimeout": "-1s"}, {"runtimeRequestTimeout": "0s"}),
+        ({"logging.verbosity": 2**31}, {"logging.verbosity": 2**31 - 1}),
         ({"--cloud-provider": "aws"}, {"--cloud-provider": "external"}),
     ],
 )
