@@ -53,7 +53,10 @@ class Cluster:
         workers = [node for node in nodes if node.spec.cluster == WORKER]
         with progress.doing("forming the cluster"):
             self.control.write(_CONFIG, _for_a_busy_machine(self.control.read(_CONFIG)))
-            self.control.run(f"{_INIT} --ignore-preflight-errors={_IGNORED}", timeout=900)
+            # An older init stops without crictl even when told to ignore that, so it gets no preflight.
+            is_older = programs.minor(self.control.spec.kubernetes or "1.0") < 31
+            lenience = "--skip-phases=preflight,addon" if is_older else f"--ignore-preflight-errors={_IGNORED}"
+            self.control.run(f"{_INIT} {lenience}", timeout=900)
             with ThreadPoolExecutor(4) as pool:
                 list(pool.map(lambda node: node.run(self.join_values()["LAB_JOIN"], timeout=900), workers))
             for node in (self.control, *workers):
