@@ -30,12 +30,17 @@ def node(lab):
     return started
 
 
+def subjects(case):
+    """The memory manager's sum has a share of the machine's memory in it, if a threshold is a percentage."""
+    tops = {name.partition(".")[0] for name in case}
+    return tops | ({"evictionHard", "--eviction-hard"} if "memoryManagerPolicy" in tops else set())
+
+
 def bundled(good, refusals):
     """A start that succeeds is slow, so good cases share one where the model takes them together."""
     bundles = []
     for case in good:
-        tops = {name.partition(".")[0] for name in case}
-        apart = (each for each in bundles if tops.isdisjoint(name.partition(".")[0] for name in each))
+        apart = (each for each in bundles if subjects(case).isdisjoint(subjects(each)))
         if (bundle := next((each for each in apart if not refusals(each | case)), None)) is None:
             bundles.append(dict(case))
         else:

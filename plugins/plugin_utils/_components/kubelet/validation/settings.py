@@ -43,6 +43,12 @@ _DURATIONS = (
     Refuses("runtimeRequestTimeout", "must not be negative", lambda _, time: time < 0),
     Refuses("fileCheckFrequency", "must not be negative", lambda v, time: time < 0 and v["staticPodPath"]),
     Refuses("logging.flushFrequency", "must be above 0", lambda _, time: time < 0),
+    Refuses(
+        "logging.flushFrequency",
+        "must be a number of nanoseconds in this release, such as 5000000000",
+        lambda v, _: v.is_text_in_a_file("logging.flushFrequency"),
+        before=(1, 26),
+    ),
     Refuses("imageMinimumGCAge", "must not be negative", lambda _, age: age < 0, since=(1, 35)),
     Refuses(
         "imageMaximumGCAge",
@@ -183,8 +189,9 @@ _TEXTS = (
     Refuses("runOnce", "is no longer supported", lambda _, on: on, since=(1, 32)),
     Refuses(
         "podLogsDir",
-        "must be an absolute path in ASCII, with no doubled or final slash",
-        lambda _, path: not (path.isascii() and path == "/" + posixpath.normpath(path).lstrip("/")),
+        "must be a path in ASCII, with no doubled or final slash",
+        # The kubelet makes a relative path absolute, and so clean, as it reads the file.
+        lambda _, path: not path.isascii() or (path[0] == "/" and path != "/" + posixpath.normpath(path).lstrip("/")),
     ),
     Refuses(
         "showHiddenMetricsForVersion",

@@ -75,6 +75,10 @@ class Values:
     def is_flag(self, name: str) -> bool:
         return self.kubelet.flags.last(FLAG_OF_KEYS.get(tuple(name.split(".")), "")) is not None
 
+    def is_text_in_a_file(self, name: str) -> bool:
+        found = self.given(name)
+        return found is not None and isinstance(found.value, str) and not self.is_flag(name)
+
     def __getitem__(self, name: str) -> Any:
         found, kind = self.given(name), self._types.get(name, "string").lstrip("*")
         if found is None:
