@@ -159,7 +159,7 @@ RULES: tuple[Rule, ...] = (
         "takes none alone, or pods, system-reserved and kube-reserved",
         lambda v, items: items != ["none"] and not set(items) <= set(_enforcements(v)),
     ),
-    Refuses("enforceNodeAllocatable", "has an item twice", lambda _, items: len(set(items)) < len(items), (1, 32)),
+    Refuses("enforceNodeAllocatable", "has an item twice", lambda _, items: len(set(items)) < len(items), (1, 31)),
     Refuses(
         "cgroupsPerQOS",
         "can be false only with an empty enforceNodeAllocatable",
