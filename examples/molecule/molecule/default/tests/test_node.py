@@ -11,6 +11,7 @@ def test_the_audit_finds_no_error(audit):
     assert [each["message"] for each in audit("node")["findings"] if each["severity"] == "error"] == []
 
 
-def test_a_fresh_machine_joins_and_runs_a_pod(first_boot):
-    fresh = first_boot("node", USER_DATA.read_text())
-    assert "--max-pods=50" in fresh.output("ps -C kubelet -o args=")
+def test_a_fresh_machine_joins_and_runs_a_pod(first_boot, lab):
+    first_boot("node", USER_DATA.read_text())
+    capacity = "kubectl --kubeconfig /etc/kubernetes/admin.conf get node node-fresh -o jsonpath={.status.capacity.pods}"
+    assert lab["lab-control"].output(capacity) == "50"

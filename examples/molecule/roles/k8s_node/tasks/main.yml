@@ -1,9 +1,8 @@
 ---
 - name: Limit the number of pods
-  ansible.builtin.copy:
-    dest: /etc/default/kubelet
-    content: "KUBELET_EXTRA_ARGS=--max-pods={{ k8s_node_max_pods }}\n"
-    mode: "0644"
+  nodeready.k8s.kubelet_config:
+    settings:
+      maxPods: "{{ k8s_node_max_pods }}"
 
 - name: Set containerd's limit on open files
   nodeready.k8s.systemd_dropin:
