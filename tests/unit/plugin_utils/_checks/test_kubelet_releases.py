@@ -26,11 +26,12 @@ def refusals(root, minor, case):
         (SWAP, 29, 30, "swapBehavior"),
         ({"cpuCFSQuotaPeriod": "2s"}, 18, 20, "from 1us to 1s"),
         ({"logging.flushFrequency": "5s"}, 29, 25, "nanoseconds"),
-        ({"cgroupsPerQOS": False, "enforceNodeAllocatable": ["none"]}, 34, 29, "empty enforceNodeAllocatable"),
+        ({"cgroupsPerQOS": False, "enforceNodeAllocatable": ["none"]}, 31, 30, "empty enforceNodeAllocatable"),
         ({"iptablesDropBit": 14}, 29, 25, "must differ"),
         ({"authentication.webhook.enabled": False}, 18, 17, "clientCAFile"),
         ({"shutdownGracePeriod": "-1s"}, 20, 21, "at least 1s"),
         ({"--register-with-taints": "a"}, 21, 24, "no effect"),
+        ({"--node-labels": "a=b c"}, 24, 25, "has a label whose name or value"),
     ],
 )
 def test_a_release_decides(tmp_path, case, taken_in, refused_in, words):

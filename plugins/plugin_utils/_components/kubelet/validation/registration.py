@@ -44,6 +44,6 @@ RULES: tuple[Rule, ...] = (
         "--node-labels",
         f"has a label whose name or value is not {_FORM}",
         lambda v, _: not all(_KEY.fullmatch(k.strip()) and _VALUE.fullmatch(text.strip()) for k, _, text in _labels(v)),
-        since=(1, 22),
+        since=(1, 25),
     ),
 )

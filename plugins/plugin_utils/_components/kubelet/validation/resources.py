@@ -163,7 +163,7 @@ RULES: tuple[Rule, ...] = (
     Refuses(
         "cgroupsPerQOS",
         "can be false only with an empty enforceNodeAllocatable",
-        lambda v, on: not on and v["enforceNodeAllocatable"] not in ([], *([["none"]] if v.version >= (1, 30) else [])),
+        lambda v, on: not on and v["enforceNodeAllocatable"] not in ([], *([["none"]] if v.version >= (1, 31) else [])),
     ),
     *_enforced("system"),
     *_enforced("kube"),
