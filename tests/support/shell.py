@@ -9,6 +9,8 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.collector imp
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.files import ShellFiles
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.script import script
 
+from .modules import audit
+
 
 class ShellTransport:
     """`sent` holds, for each round trip, every byte that left the node."""
@@ -27,6 +29,13 @@ class ShellTransport:
         assert module == "_collect"
         assert request["root"] != "/", "tests never touch this machine's own root"
         return self._collect(request)
+
+
+def expected_audit(root, **options):
+    """The audit with Python, but for the promise that a repair can follow."""
+    result = audit(root, **options)
+    result["repair"]["audited_with"] = None
+    return result
 
 
 def answered(root, calls):

@@ -49,5 +49,5 @@ def test_files_in_memory_give_the_reply_of_the_same_files_on_a_disk(tmp_path, pr
     source, request = InMemory(root), {"root": str(root), "fetch": [("tree", "/etc")]}
     expected = collect(request)
     root.rename(tmp_path / "gone")
-    assert collect_from(source, request) == expected
+    assert collect_from(source, request, can_write=True) == expected
     assert expected["facts"]["versions"][program]["version"] == version

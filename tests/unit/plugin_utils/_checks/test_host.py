@@ -224,7 +224,8 @@ def test_node_prepare_persists_the_prerequisites_in_one_read_and_one_write(tmp_p
         "/etc/modules-load.d/nodeready.conf": f"{HEADER}br_netfilter\n",
     }
     assert as_tree(expected).items() <= read_tree(tmp_path).items()
-    assert transport.calls == ["_collect", "_apply"]
+    # The last call empties the node's backup, once the controller has stored its copy.
+    assert transport.calls == ["_collect", "_apply", "_apply"]
     assert not run_module("node_prepare", tmp_path)["changed"]
 
 

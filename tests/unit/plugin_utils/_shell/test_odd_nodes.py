@@ -11,7 +11,7 @@ from ansible_collections.nodeready.k8s.plugins.plugin_utils._shell.collector imp
 
 from tests.support.modules import audit, run_module
 from tests.support.nodes import CONFIG_TOML, CONFIG_YAML, FLAGS_ENV, KUBELET_CONFIG, UNITS, containerd_node
-from tests.support.shell import ShellTransport
+from tests.support.shell import ShellTransport, expected_audit
 
 AWKWARD = "a b'c\"d$(touch made)`touch made`*[\\é"
 DROP_INS = f"{UNITS}/kubelet.service.d"
@@ -52,21 +52,21 @@ TREES = {
 def test_an_odd_tree_gives_the_same_audit(tmp_path, files):
     root, transport = containerd_node(tmp_path / AWKWARD, files), ShellTransport(cwd=tmp_path)
     result = audit(root, transport=transport)
-    assert result == audit(root)
-    assert result != audit(containerd_node(tmp_path / "usual"))
+    assert result == expected_audit(root)
+    assert result != expected_audit(containerd_node(tmp_path / "usual"))
     assert len(transport.sent) <= 2
     assert list(tmp_path.rglob("made")) == []
 
 
 def test_a_fifo_does_not_hang_it(tmp_path):
     os.mkfifo(containerd_node(tmp_path, {CONFIG_YAML: None}) / CONFIG_YAML[1:])
-    assert audit(tmp_path, transport=ShellTransport(timeout=120)) == audit(tmp_path)
+    assert audit(tmp_path, transport=ShellTransport(timeout=120)) == expected_audit(tmp_path)
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def test_bash_which_is_sh_on_coreos_and_flatcar(tmp_path):
     containerd_node(tmp_path, TREES["awkward names"] | TREES["settings far away"])
-    assert audit(tmp_path, transport=ShellTransport(("bash", "--posix"))) == audit(tmp_path)
+    assert audit(tmp_path, transport=ShellTransport(("bash", "--posix"))) == expected_audit(tmp_path)
 
 
 def test_ignition_user_data_is_judged_by_the_nodes_own_ignition(tmp_path):
@@ -74,7 +74,7 @@ def test_ignition_user_data_is_judged_by_the_nodes_own_ignition(tmp_path):
     containerd_node(tmp_path, {"/usr/lib/dracut/modules.d/30ignition/ignition": binary})
     user_data, transport = '{"ignition": {"version": "3.4.0"}}', ShellTransport()
     result = audit(tmp_path, user_data=user_data, transport=transport)
-    assert result == audit(tmp_path, user_data=user_data)
+    assert result == expected_audit(tmp_path, user_data=user_data)
     assert "30ignition" in str(result["findings"])
     assert len(transport.sent) <= 2
 
@@ -119,4 +119,4 @@ def test_a_spoilt_answer_is_never_an_audit(tmp_path, spoil, message):
 
 def test_a_terminal_and_a_login_message_change_nothing(tmp_path):
     collect = ShellCollector(lambda script: f"Welcome\n{ShellTransport().run(script)}Bye\n".replace("\n", "\r\n"))
-    assert audit(containerd_node(tmp_path), transport=lambda _, request: collect(request)) == audit(tmp_path)
+    assert audit(containerd_node(tmp_path), transport=lambda _, request: collect(request)) == expected_audit(tmp_path)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.modules import audit
-from tests.support.shell import ShellTransport
+from tests.support.shell import ShellTransport, expected_audit
 from tests.support.trees import build_node, node_cases
 
 CASES = node_cases()
@@ -15,5 +15,5 @@ MOST_SCRIPTS = 2
 def test_every_case(case, tmp_path):
     build_node(tmp_path, **case)
     transport = ShellTransport()
-    assert audit(tmp_path, transport=transport) == audit(tmp_path)
+    assert audit(tmp_path, transport=transport) == expected_audit(tmp_path)
     assert len(transport.sent) <= MOST_SCRIPTS
