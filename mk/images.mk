@@ -1,8 +1,13 @@
-.PHONY: packer vm lab-v2
+.PHONY: packer recipes vm lab-v2
 
 # Real Packer with its Ansible provisioner, against a lab node.
 packer: lab-setup
 	pytest -q tests/images/test_packer.py
+
+# The container recipes of docs/install.md, on a stand-in base image.
+recipes: lab-setup
+	@scripts/make-venv .venv-importer requirements/importer.txt $(PYTHON)
+	pytest -q tests/images/test_recipes.py
 
 # A prepared disk, booted in QEMU without hardware help.
 vm: setup

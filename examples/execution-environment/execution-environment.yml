@@ -2,7 +2,7 @@
 # Put the collection's tarball and a kubectl for your cluster beside this file, and run `ansible-builder build`.
 version: 3
 images:
-  # Yours, with Python 3.11 or later and an SSH client.
+  # Yours, with dnf, an SSH client, and Python 3.11 or later as /usr/bin/python3.
   base_image: {name: registry.example/base:1}
 dependencies:
   ansible_core: {package_pip: ansible-core>=2.18}

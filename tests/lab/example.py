@@ -6,6 +6,7 @@ import shutil
 from lab.shell import run
 from tests.support.ansible import CHECKOUT
 
+GALAXY = ("ansible-galaxy", "collection")
 NO_RUNC = """\
   post_tasks:
     - name: Delete runc
@@ -20,12 +21,16 @@ def environment(collections):
     return inherited | {"ANSIBLE_COLLECTIONS_PATH": str(collections), "NO_COLOR": "1", "COLUMNS": "400"}
 
 
+def tarball(folder):
+    run(*GALAXY, "build", "--output-path", folder, CHECKOUT, env=environment(folder / "collections"))
+    (built,) = folder.glob("nodeready-k8s-*.tar.gz")
+    return built
+
+
 def install(folder):
     """Gives the collections path."""
     collections = folder / "collections"
-    galaxy = ("ansible-galaxy", "collection")
-    run(*galaxy, "build", "--output-path", folder, CHECKOUT, env=environment(collections))
-    run(*galaxy, "install", *folder.glob("nodeready-k8s-*.tar.gz"), env=environment(collections))
+    run(*GALAXY, "install", tarball(folder), env=environment(collections))
     return collections
 
 
