@@ -7,7 +7,7 @@ packer: lab-setup
 # The container recipes of docs/install.md, on a stand-in base image.
 recipes: lab-setup
 	@scripts/make-venv .venv-importer requirements/importer.txt $(PYTHON)
-	pytest -q tests/images/test_recipes.py
+	pytest -q tests/images/test_container_recipes.py
 
 # A prepared disk, booted in QEMU without hardware help.
 vm: setup

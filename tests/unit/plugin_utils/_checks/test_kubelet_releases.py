@@ -59,6 +59,14 @@ def test_a_setting_that_needs_another(tmp_path, fault, cure):
     assert refusals(tmp_path, 34, fault | cure) == []
 
 
+@pytest.mark.parametrize("minor", [17, 22, 34])
+@pytest.mark.parametrize("flag", ["--v", "--node-status-max-images", "--enable-server", "--register-node"])
+def test_a_flag_that_is_older_than_its_key_has_the_keys_type(tmp_path, flag, minor):
+    (message,) = refusals(tmp_path, minor, {flag: "high"})
+    assert f"{flag} must be" in message
+    assert refusals(tmp_path, minor, {flag: "1"}) == []
+
+
 def test_a_misspelt_gate_gets_its_right_name(tmp_path):
     (message,) = refusals(tmp_path, 34, {"featureGates.RotateKubeletServerCertificates": True})
     assert "RotateKubeletServerCertificate?" in message

@@ -13,6 +13,7 @@ from ...tables.shapes import wanted_instead
 from ...tables.table import KUBELET, Release
 from .. import feature_gates
 from ..flag_table import FLAG_OF_KEYS
+from ..keys import KEY_TYPES
 from ..model import Kubelet
 
 # SetDefaults_KubeletConfiguration, for the keys that a rule compares with another.
@@ -80,14 +81,15 @@ class Values:
         return found is not None and isinstance(found.value, str) and not self.is_flag(name)
 
     def __getitem__(self, name: str) -> Any:
-        found, kind = self.given(name), self._types.get(name, "string").lstrip("*")
+        # A flag can be older than its key, and has the key's type even then.
+        found, kind = self.given(name), (self._types.get(name) or KEY_TYPES.get(name, "string")).lstrip("*")
         if found is None:
             self.assumed = True
             return _DEFAULTS.get(name)
         value = found.value
         if "int" in kind and isinstance(value, str) and (number := integer(value)) is not None:
             value = number
-        if name in self._types and wanted_instead(kind, value):
+        if name in KEY_TYPES and wanted_instead(kind, value):
             raise Undecoded(name)
         if kind.startswith("duration"):
             return seconds(value) if isinstance(value, str) else value / 1e9
