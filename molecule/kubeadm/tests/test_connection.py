@@ -62,15 +62,16 @@ def test_no_token_shows_at_vvv_and_a_reset_on_request_lets_init_succeed(lab, clu
     assert not [finding for finding in results["audit"]["findings"] if finding["id"].startswith("kubeadm.")]
 
 
-def test_an_init_that_was_finished_by_hand_is_not_reset(lab, cluster, node):
+def test_an_init_that_was_finished_by_hand_is_not_reset(lab, node):
     # The API server then refuses the address of CoreDNS's service, in init's last phase but one.
-    config = cluster.init_config("apiServer: {extraArgs: [{name: service-cluster-ip-range, value: 10.112.0.0/16}]}")
+    other_range = "apiServer: {extraArgs: [{name: service-cluster-ip-range, value: 10.112.0.0/16}]}"
     # The lab has no images of the add-ons.
-    config = config.replace("imagePullPolicy: IfNotPresent", "imagePullPolicy: Never")
-    node.write("/run/init.yaml", re.sub(r"(?m)^(skipPhases|dns|proxy): .*\n", "", config))
+    config = node.read("/etc/kubeadm-lab.yaml").replace("imagePullPolicy: IfNotPresent", "imagePullPolicy: Never")
+    config = config.replace("dns: {disabled: true}", other_range)
+    node.write("/run/init.yaml", re.sub(r"(?m)^(skipPhases|proxy): .*\n", "", config))
     init = {"command": "init", "config": "/run/init.yaml"}
-    assert run_module(lab, "solo", "kubeadm", **init, timeout=240)["state"] == "half_joined"
-    assert json.loads(node.read(STATUS))["phase"].startswith("addon")
+    assert run_module(lab, "solo", "kubeadm", **init)["state"] == "half_joined"
+    assert json.loads(node.read(STATUS))["phase"] == "addon", node.read(STATUS)
     assert run_module(lab, "solo", "kubeadm", **init)["state"] == "half_joined"
 
     authority = node.read("/etc/kubernetes/pki/ca.crt")

@@ -41,7 +41,8 @@ PHASE_MARKS = (
     ("mark-control-plane", r"^\[mark-control-plane\]"),
     ("bootstrap-token", r"^\[bootstrap-token\]"),
     ("kubelet-finalize", r"^\[kubelet-finalize\]"),
-    ("addon", r"^\[addons\]"),
+    # An add-on is announced only once it is installed.
+    ("addon", r"^\[addons\]|error execution phase addon/"),
 )
 
 # kubeadm puts this on the last error's line when that error has no line end.

@@ -22,6 +22,9 @@ KUBECONFIG = {
 def start(config, flags, folder):
     (folder / "config").write_text(config)
     (folder / "kubeconfig").write_text(json.dumps(KUBECONFIG))
+    # On cgroup v1, a reservation needs its cgroup in every hierarchy, and systemd makes it in only some.
+    for hierarchy in Path("/sys/fs/cgroup").glob("*/tasks"):
+        hierarchy.with_name("system.slice").mkdir(exist_ok=True)
     places = [f"--{name}={folder / name}" for name in ("config", "kubeconfig", "root-dir")]
     with open(folder / "log", "w") as log:
         kubelet = subprocess.Popen([sys.argv[1], *places, *flags], stdout=log, stderr=log)

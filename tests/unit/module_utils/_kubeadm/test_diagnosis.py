@@ -149,3 +149,9 @@ def test_a_proxy_that_carried_the_discovery_is_not_blamed_for_a_later_failure():
 @pytest.mark.parametrize("line", [f"tokens: [{TOKEN} {TOKEN} {TOKEN}]", f"{TOKEN},{TOKEN}", "http://a:p@56789abcdef@x"])
 def test_no_part_of_a_secret_is_left_beside_another(line):
     assert "56789abcdef" not in mask(line)
+
+
+def test_a_failure_of_the_first_addon_is_in_that_phase():
+    before = '[kubelet-finalize] Updating "/etc/kubernetes/kubelet.conf" to point to a rotatable kubelet client'
+    failure = "error: error execution phase addon/coredns: unable to create/update the DNS service"
+    assert [Progress(lines=lines).phase for lines in ([before], [before, failure])] == ["kubelet-finalize", "addon"]
