@@ -24,7 +24,7 @@ def refusals(root, minor, case):
         ({"--containerd": "/run/containerd/containerd.sock"}, 36, 37, "removed in 1.37"),
         ({"--pod-infra-container-image": "pause"}, 34, 35, "removed in 1.35"),
         (SWAP, 29, 30, "swapBehavior"),
-        ({"cpuCFSQuotaPeriod": "2s"}, 18, 20, "from 1us to 1s"),
+        ({"cpuCFSQuotaPeriod": "2s"}, 18, 20, "needs the feature gate"),
         ({"logging.flushFrequency": "5s"}, 29, 25, "nanoseconds"),
         ({"cgroupsPerQOS": False, "enforceNodeAllocatable": ["none"]}, 31, 30, "empty enforceNodeAllocatable"),
         ({"iptablesDropBit": 14}, 29, 25, "must differ"),
@@ -65,6 +65,11 @@ def test_a_flag_that_is_older_than_its_key_has_the_keys_type(tmp_path, flag, min
     (message,) = refusals(tmp_path, minor, {flag: "high"})
     assert f"{flag} must be" in message
     assert refusals(tmp_path, minor, {flag: "1"}) == []
+
+
+def test_an_old_kubelet_checks_the_quota_period_while_its_gate_is_on(tmp_path):
+    (message,) = refusals(tmp_path, 17, {"cpuCFSQuotaPeriod": "2s", "featureGates.CustomCPUCFSQuotaPeriod": True})
+    assert "from 1us to 1s" in message
 
 
 def test_a_misspelt_gate_gets_its_right_name(tmp_path):

@@ -57,7 +57,12 @@ _DURATIONS = (
     ),
     Refuses("containerLogMonitorInterval", "must be at least 3s", lambda _, time: time < 3),
     Refuses("crashLoopBackOff.maxContainerRestartPeriod", "must be from 1s to 5m", lambda _, t: not 1 <= t < 300.001),
-    Refuses("cpuCFSQuotaPeriod", "must be from 1us to 1s", lambda _, time: not 1e-6 <= time <= 1, (1, 20), (1, 29)),
+    Refuses(
+        "cpuCFSQuotaPeriod",
+        "must be from 1us to 1s",
+        lambda v, time: not 1e-6 <= time <= 1 and not v.lacks("CustomCPUCFSQuotaPeriod"),
+        before=(1, 29),
+    ),
     Refuses("cpuCFSQuotaPeriod", "must be from 1ms to 1s", lambda _, time: not 1e-3 <= time <= 1, since=(1, 29)),
     *(
         Refuses(name, "must be 0, or at least 1s", lambda v, time: time < 1 and not v.lacks("GracefulNodeShutdown"))
