@@ -12,6 +12,14 @@ while sleep 0.3; do
   if curl -s -o /dev/null -m 10 {0}:8080 || curl -s -o /dev/null -m 10 {1}:8080; then echo up; else echo down; fi
 done > /run/probe.log
 """
+# On cgroup v1, systemd now and then moves a sandbox up into its pod's devices cgroup. `runc ps` then lists no process,
+# so a containerd 1.7 that starts takes the sandbox for leaked, and ends it.
+PLACE_SANDBOXES = """\
+for pid in $(pgrep -x pause); do
+  scope=/sys/fs/cgroup/devices$(sed -n 's/^[0-9]*:name=systemd://p' /proc/$pid/cgroup)
+  if [ -d "$scope" ]; then echo $pid > "$scope{}/cgroup.procs"; fi
+done
+"""
 
 
 class Fleet:
@@ -47,6 +55,9 @@ class Fleet:
     def cordoned(self):
         nodes = json.loads(self.kubectl("get nodes --output json"))["items"]
         return [node["metadata"]["name"] for node in nodes if node["spec"].get("unschedulable")]
+
+    def place_sandboxes(self, name, *, astray=False):
+        self.lab[name].run(PLACE_SANDBOXES.format("/.." * astray))
 
     def wait_for_workload(self):
         for kind, field in (("deployment/web", "readyReplicas"), ("daemonset/agent", "numberReady")):

@@ -13,3 +13,4 @@ def test_the_image_cannot_be_pulled(fleet, name):
     fleet.start_pod("early", name, "127.0.0.1:5009/app:1")
     fleet.wait_for_pod("early", "ErrImagePull|ImagePullBackOff")
     fleet.kubectl("delete pod early")
+    fleet.place_sandboxes(name)

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from lab import NodeSpec
+from lab.host import has_cgroup_v1
 from lab.plays import run_module, run_playbook
 
 IMAGE = "127.0.0.1:5009/app:1"
@@ -73,10 +74,10 @@ def test_a_pod_gets_a_processor_of_its_own(lab, fleet):
 
 def test_a_change_that_starts_no_pod_is_rolled_back_on_the_canary_alone(fleet):
     files, later = fleet.fingerprint("worker1").split()[0], fleet.fingerprint("worker2")
+    fleet.place_sandboxes("worker1")
     output = fleet.play("remediate", fails=True, settings=[*SITE, NO_POD_STARTS], allow_disruption="restart")
     assert "worker1: rolled back: no pod can start" in output
     assert "Next: The node is back in service." in output
-    # Once a pod has been pinned here, a restarted containerd may take running sandboxes for leaked and end them.
     fleet.lab["worker1"].wait_for("pgrep -xf 'sleep 86399'")
     assert (fleet.fingerprint("worker1").split()[0], fleet.fingerprint("worker2")) == (files, later)
     assert not fleet.has_record("worker1")
@@ -108,6 +109,17 @@ def test_the_runs_are_listed_and_a_label_that_no_host_has_fails(fleet):
 
 def test_the_workload_answered_through_all_of_it(fleet):
     assert fleet.probe_answers() == {"up"}
+
+
+@pytest.mark.skipif(not has_cgroup_v1(), reason="only cgroup v1 has a hierarchy for devices")
+def test_a_restart_that_ends_pods_stops_at_the_canary(lab, fleet):
+    later = fleet.fingerprint("worker2")
+    fleet.place_sandboxes("worker1", astray=True)
+    harmless = {"containerd_config": {"settings": {"cri": {"max_concurrent_downloads": 5}}}}
+    output = fleet.play("remediate", fails=True, settings=[harmless], allow_disruption="restart", health_period=20)
+    assert "cleaning leaked shim process" in lab["worker1"].journal("containerd")
+    assert re.search(r"worker1: rolled back: the sandbox of the pod \S+ was restarted", output)
+    assert fleet.fingerprint("worker2") == later
 
 
 def test_an_image_baked_with_the_list_joins_and_passes_the_audit_with_it(lab, fleet, audit, first_boot, tmp_path):

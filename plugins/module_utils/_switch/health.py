@@ -53,8 +53,19 @@ class _Trial:
         return None
 
 
-def wait_for_health(services: Services, pods: Mapping[str, str]) -> Baseline:
-    """`pods` are those that should run again. Raises Unhealthy at the deadline."""
+def pods_to_keep(services: Services) -> dict[str, int]:
+    """The attempt of each running sandbox, by pod uid, before a restart that is meant to leave pods alone.
+
+    A node that is down owes none: a daemon that comes back may have to replace them.
+    """
+    cycle = services.cycle
+    if cycle.remove_pods or not cycle.watch or not all(services.processes().values()) or not services.runtime_answers():
+        return {}
+    return {sandbox.uid: sandbox.attempt for sandbox in services.sandboxes() if sandbox.ready}
+
+
+def wait_for_health(services: Services, pods: Mapping[str, str], kept: Mapping[str, int]) -> Baseline:
+    """`pods` are those that should run again, and `kept` is from `pods_to_keep`. Raises Unhealthy at the deadline."""
     deadline, steady, previous, trial = Deadline(services.timeout), 0, None, _Trial(services)
     while True:
         processes = services.processes()
@@ -77,7 +88,7 @@ def wait_for_health(services: Services, pods: Mapping[str, str]) -> Baseline:
     for sandbox in services.sandboxes():
         # One that was dead already is due to be started once more.
         attempts[sandbox.uid] = max(attempts.get(sandbox.uid, 0), sandbox.attempt + (not sandbox.ready))
-    return Baseline(processes, attempts, time.monotonic())
+    return Baseline(processes, {**attempts, **kept}, time.monotonic())
 
 
 def _complaint(services: Services, processes: Mapping[str, int], pods: Mapping[str, str]) -> str | None:

@@ -66,6 +66,7 @@ class Steps:
                 self.transactions.apply(changes, run=record.run, **self.request["backup"])
 
         try:
+            kept = {} if record.undoes_run else health.pods_to_keep(self._services(record))
             if changes or undone or self.request["restart_anyway"] or record.stage == SWITCHING:
                 taken_up = sorted({*record.taken_up, *self.request["takes_up"]})
                 record = self.file.save(
@@ -73,7 +74,7 @@ class Steps:
                 )
                 record = self._cycle(record, write)
                 record = self.file.save(record, stage=SWITCHED)
-            return {"baseline": self._wait_for_health(record)}
+            return {"baseline": self._wait_for_health(record, kept)}
         except _FAULTS as error:
             return self._go_back(self.file.load() or record, _explain(error))
 
@@ -146,8 +147,10 @@ class Steps:
             services.restart(cycle.kubelet)
         return record
 
-    def _wait_for_health(self, record: Record) -> dict[str, Any] | None:
-        return asdict(health.wait_for_health(self._services(record), record.pods)) if record.cycle.watch else None
+    def _wait_for_health(self, record: Record, kept: dict[str, int]) -> dict[str, Any] | None:
+        if not record.cycle.watch:
+            return None
+        return asdict(health.wait_for_health(self._services(record), record.pods, kept))
 
     def _go_back(self, record: Record, problem: str) -> dict[str, Any]:
         """`stuck` says why the node is not well afterwards either."""
@@ -181,7 +184,7 @@ class Steps:
                             self.file.save(record, stage=SWITCHING)
                     raise
                 record = self._note(record, stage=UNDONE)
-            self._wait_for_health(record)
+            self._wait_for_health(record, kept={})
         except _FAULTS as error:
             reply["stuck"] = _explain(error)
         return reply

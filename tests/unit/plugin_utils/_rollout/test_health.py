@@ -25,6 +25,17 @@ def test_a_restart_after_which_no_pod_starts_is_rolled_back(tmp_path):
     assert world.events == ["restart kubelet"] * 2 and not has(world, "maxPods")
 
 
+@pytest.mark.parametrize(("ran_before", "status"), [(True, "rolled_back"), (False, "repaired")])
+def test_a_restart_that_ends_a_running_pod_is_rolled_back(tmp_path, ran_before, status):
+    world = World(tmp_path, driver="systemd")
+    (pod,) = world.pods
+    world.pods[0] = pod._replace(ready=ran_before)
+    world.on["restart kubelet"] = lambda: setattr(world, "pods", [pod._replace(attempt=1)])
+    host = world.run(**MAX_PODS)
+    assert host["status"] == status
+    assert ("default/agent was restarted" in host.get("problem", "")) == ran_before
+
+
 @pytest.mark.parametrize(("plugin", "trials"), [("bridge", [False, True]), ("calico", [False])])
 def test_the_pod_network_is_tried_only_with_plugins_that_need_no_real_pod(tmp_path, plugin, trials):
     network = f'{{"cniVersion": "0.4.0", "name": "n", "plugins": [{{"type": "{plugin}"}}]}}'
