@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from ansible.errors import AnsibleError
+from ansible.release import __version__
 from ansible.utils.display import Display
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._ansible import internals
 
@@ -33,8 +34,10 @@ def test_a_nodes_reply_stays_out_of_vvv_and_its_files_are_removed(tmp_path):
     output = run_playbook(
         tmp_path, tasks, {"a": host}, "-vvv", variables={"nodeready_root": root, "nodeready_become": False}
     )
-    assert re.search(r"\(0, b.*pong", output), "without our care, raw output is printed"
-    assert '"reply"' not in output and "censored due to no log" in output
+    assert '"reply"' not in output
+    # Without our care, ansible-core before 2.22 prints a node's raw output, as it does for the ping.
+    prints_raw = tuple(map(int, __version__.split(".")[:2])) < (2, 22)
+    assert bool(re.search(r"\(0, b.*pong", output)) == ("censored due to no log" in output) == prints_raw
     assert list((tmp_path / "remote-tmp").iterdir()) == []
     report = json.loads((tmp_path / "nodeready-report/report.json").read_text())
     assert report["invocation"]["variables"] == {"nodeready_become": False} and report["hosts"][0]["node"]["joined"]
