@@ -61,7 +61,10 @@ def pods_to_keep(services: Services) -> dict[str, int]:
     cycle = services.cycle
     if cycle.remove_pods or not cycle.watch or not all(services.processes().values()) or not services.runtime_answers():
         return {}
-    return {sandbox.uid: sandbox.attempt for sandbox in services.sandboxes() if sandbox.ready}
+    try:
+        return {sandbox.uid: sandbox.attempt for sandbox in services.sandboxes() if sandbox.ready}
+    except NodereadyError:  # The restart may be the cure.
+        return {}
 
 
 def wait_for_health(services: Services, pods: Mapping[str, str], kept: Mapping[str, int]) -> Baseline:

@@ -1,9 +1,10 @@
 """A node is kept only if a pod can start on it, and no link of its readiness is worse than before."""
 
 import pytest
+from ansible_collections.nodeready.k8s.plugins.module_utils._core.errors import NodereadyError
 
 from tests.support.nodes import CONFIG_YAML
-from tests.support.rollout import MIGRATE, World, assert_in_service
+from tests.support.rollout import MIGRATE, FakeServices, World, assert_in_service, raising
 from tests.support.trees import read_tree, write_tree
 
 MAX_PODS = {"settings": [{"kubelet_config": {"settings": {"maxPods": 77}}}], "allow_disruption": "restart"}
@@ -34,6 +35,13 @@ def test_a_restart_that_ends_a_running_pod_is_rolled_back(tmp_path, ran_before, 
     host = world.run(**MAX_PODS)
     assert host["status"] == status
     assert ("default/agent was restarted" in host.get("problem", "")) == ran_before
+
+
+def test_a_runtime_that_lists_no_pods_before_the_restart_does_not_hold_it_back(tmp_path, monkeypatch):
+    world = World(tmp_path, driver="systemd")
+    fault = raising(NodereadyError("the runtime does not list its pods"), lambda: not world.events)
+    monkeypatch.setattr(FakeServices, "sandboxes", lambda _: fault() or list(world.pods))
+    assert world.run(**MAX_PODS)["status"] == "repaired"
 
 
 @pytest.mark.parametrize(("plugin", "trials"), [("bridge", [False, True]), ("calico", [False])])
