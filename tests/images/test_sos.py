@@ -21,7 +21,8 @@ FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
 def lab(tmp_path_factory):
     overlay = tmp_path_factory.mktemp("sos")
     shutil.copytree(newer_tools() / "usr/lib/python3/dist-packages", overlay / "opt/sos")
-    spec = NodeSpec("node", containerd="2.1", kubernetes="1.34", cluster="control_plane", overlays=[str(overlay)])
+    options = {"containerd": "2.1", "kubernetes": "1.34", "cluster": "control_plane", "overlays": [str(overlay)]}
+    spec = NodeSpec.parse("node", options)
     with Lab("sos") as lab:
         lab.start(spec)
         yield lab

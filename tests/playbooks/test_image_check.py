@@ -67,7 +67,7 @@ def test_image_builders_targets_share_no_baseline_and_no_report(tmp_path):
     tasks = [{"ansible.builtin.include_role": {"name": "nodeready.k8s.image_verify"}}]
     for builder, containerd in (("qemu", "1.7.24"), ("amazon-ebs", "1.6.20")):
         target = {"build_name": "ubuntu-2404", "kubernetes_semver": "v1.29.4", "kubevirt": "false"}
-        words = re.sub(r"{{user `(\w+)`}}", lambda use, target=target: target.get(use[1], ""), shipped)
+        words = re.sub(r"{{[^{}]*user `(\w+)`\)?}}", lambda use, target=target: target.get(use[1], ""), shipped)
         root = containerd_node(tmp_path / builder, joined=False, containerd=containerd)
         run_playbook(tmp_path, tasks, {"default": root}, "-e", f"packer_builder_type={builder}", "-e", words)
     names = ["ubuntu-2404-amazon-ebs-v1.29.4", "ubuntu-2404-qemu-v1.29.4"]

@@ -22,7 +22,9 @@ def build(lab, workspace):
     """Passes the shipped variables file as Packer does: one string of key=value words."""
     environment = controller_environment(lab) | {"ANSIBLE_SSH_ARGS": f"-F {lab.ssh_config}"}
     shipped = json.loads(VARIABLES_FILE.read_text())
-    user_variables = re.sub(r"{{user `(\w+)`}}", lambda use: TARGET.get(use[1], ""), shipped.pop("ansible_user_vars"))
+    user_variables = re.sub(
+        r"{{[^{}]*user `(\w+)`\)?}}", lambda use: TARGET.get(use[1], ""), shipped.pop("ansible_user_vars")
+    )
 
     def play(node, words="", **hooks):
         common = " ".join(f'{name}="{value}"' for name, value in (shipped | hooks).items())
