@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, BinaryIO
 
 from ....module_utils._collect.probes import LIVE, VERSIONS
 from ....module_utils._core.errors import Unreadable
@@ -17,6 +18,9 @@ from ..tree import Tree
 from .outputs import Outputs
 
 _MACHINE_ID = "/etc/machine-id"
+# What sos writes in place of a certificate or a key. The files that hold those are short.
+_SCRUBBED = re.compile(rb"(-----|\*{5} )SCRUBBED ")
+_SCRUBBED_WITHIN = 64 * 1024
 UNIT_FOLDERS = tuple(folder for folder in SEARCH_PATH if not folder.startswith("/run/"))
 # Every service rests on these, and no collector takes all of them. So those that it left out count as empty.
 SYSTEMD = (
@@ -72,6 +76,12 @@ class Bundle(View):
         if not self._is_complete(real):
             raise Unreadable(real, NOT_COLLECTED)
         return super().names(real) if super().entry(real) else []
+
+    def stream(self, real: str) -> BinaryIO:
+        with super().stream(real) as opened:
+            if _SCRUBBED.search(opened.read(_SCRUBBED_WITHIN)):
+                raise Unreadable(real, "the bundle's collector blanked its certificates and keys")
+        return super().stream(real)
 
     def with_evidence(self, reply: dict[str, Any], request: Mapping[str, Any]) -> dict[str, Any]:
         """The collector's reply, with what the commands say in place of what only a running node could."""

@@ -78,6 +78,13 @@ def test_a_file_that_was_not_collected_is_unknown_and_the_log_still_counts(sos, 
     assert f"{path}: the bundle did not collect it" in [each["reason"] for each in result["unknown"]]
 
 
+def test_a_file_that_sos_has_scrubbed_is_unknown(sos):
+    cluster = "{server: 'https://192.0.2.10:6443', certificate-authority-data: ***** SCRUBBED BASE64 PEM *****}"
+    result = sos(good_start(), {"/etc/kubernetes/kubelet.conf": f"clusters: [{{name: c, cluster: {cluster}}}]\n"})
+    assert ids(result) == []
+    assert "kubelet.conf: the bundle's collector blanked" in str([each["reason"] for each in result["unknown"]])
+
+
 def test_the_drivers_of_an_eks_node_are_compared(eks):
     dump = {"containerd/containerd-config.txt": EKS_CONTAINERD.replace("true", "false")}
     mismatch = finding(eks(good_start(), files=dump), "cgroup.driver_mismatch")
