@@ -9,9 +9,10 @@ import pytest
 
 from lab import Lab, NodeSpec
 from lab.shell import PODMAN, run
-from tests.lab.controller import BUILDER, VARIABLES_FILE, controller_environment
+from tests.lab.controller import BUILDER, controller_environment
 from tests.lab.packages import prepare_host
 from tests.support.ansible import CHECKOUT
+from tests.support.packer import VARIABLES_FILE
 
 HOOKS = ("node_custom_roles_pre", "node_custom_roles_post", "node_custom_roles_post_sysprep")
 

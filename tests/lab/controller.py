@@ -13,7 +13,6 @@ from tests.support.ansible import CHECKOUT
 VENV = CHECKOUT / ".venv-2.18"
 # The play, its settings and its clean-up.
 BUILDER = CHECKOUT / "molecule/image_builder/builder"
-VARIABLES_FILE = CHECKOUT / "examples/image-builder/nodeready.json"
 
 
 def controller_environment(lab: Lab) -> dict[str, str]:

@@ -1,13 +1,13 @@
 """The roles image_baseline and image_verify, through real Ansible."""
 
 import json
-import re
 from xml.etree import ElementTree
 
-from tests.support.ansible import CHECKOUT, run_playbook
+from tests.support.ansible import run_playbook
 from tests.support.fleet import read_report, statuses
 from tests.support.modules import run_module
 from tests.support.nodes import containerd_node, enabled
+from tests.support.packer import shipped_variables
 from tests.support.trees import build_node, read_tree
 
 LAYERS = ["os", "kubelet", "containerd", "cloud-init"]
@@ -63,11 +63,10 @@ def test_a_build_that_a_warning_or_an_unknown_stops_says_why(tmp_path):
 
 def test_image_builders_targets_share_no_baseline_and_no_report(tmp_path):
     """As Packer passes the shipped variables, for two targets whose build_name is the same."""
-    shipped = json.loads((CHECKOUT / "examples/image-builder/nodeready.json").read_text())["ansible_user_vars"]
     tasks = [{"ansible.builtin.include_role": {"name": "nodeready.k8s.image_verify"}}]
     for builder, containerd in (("qemu", "1.7.24"), ("amazon-ebs", "1.6.20")):
         target = {"build_name": "ubuntu-2404", "kubernetes_semver": "v1.29.4", "kubevirt": "false"}
-        words = re.sub(r"{{[^{}]*user `(\w+)`\)?}}", lambda use, target=target: target.get(use[1], ""), shipped)
+        words = shipped_variables(target)["ansible_user_vars"]
         root = containerd_node(tmp_path / builder, joined=False, containerd=containerd)
         run_playbook(tmp_path, tasks, {"default": root}, "-e", f"packer_builder_type={builder}", "-e", words)
     names = ["ubuntu-2404-amazon-ebs-v1.29.4", "ubuntu-2404-qemu-v1.29.4"]

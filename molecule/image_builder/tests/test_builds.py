@@ -1,11 +1,11 @@
 import json
-import re
 from xml.etree import ElementTree
 
 import pytest
 
 from lab.shell import run
-from tests.lab.controller import BUILDER, VARIABLES_FILE, VENV, controller_environment
+from tests.lab.controller import BUILDER, VENV, controller_environment
+from tests.support.packer import shipped_variables
 
 TARGET = {"build_name": "gpu", "kubernetes_semver": "v1.18.8", "arch": "amd64"}
 NAME = "gpu-amd64-v1.18.8"
@@ -21,10 +21,8 @@ def workspace(tmp_path_factory):
 def build(lab, workspace):
     """Passes the shipped variables file as Packer does: one string of key=value words."""
     environment = controller_environment(lab) | {"ANSIBLE_SSH_ARGS": f"-F {lab.ssh_config}"}
-    shipped = json.loads(VARIABLES_FILE.read_text())
-    user_variables = re.sub(
-        r"{{[^{}]*user `(\w+)`\)?}}", lambda use: TARGET.get(use[1], ""), shipped.pop("ansible_user_vars")
-    )
+    shipped = shipped_variables(TARGET)
+    user_variables = shipped.pop("ansible_user_vars")
 
     def play(node, words="", **hooks):
         common = " ".join(f'{name}="{value}"' for name, value in (shipped | hooks).items())
