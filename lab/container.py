@@ -1,14 +1,13 @@
 """The container behind a node. What keeps a node away from its host is all here and in rootfs/."""
 
 import re
-import resource
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from . import pod_images, programs
 from .disk import Disk
-from .shell import LabError, patient, podman, run
+from .shell import ULIMITS, LabError, patient, podman, run
 from .spec import NodeSpec
 
 HERE = Path(__file__).parent
@@ -37,7 +36,6 @@ NEEDED = {
 
 
 def create(container: str, label: str, image: str, spec: NodeSpec, folder: Path, public_key: str) -> None:
-    open_files = min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 1048576)
     mounts = [f"{source}:{target}:ro" for target, source in _programs(spec).items()]
     mounts += [f"{folder / volume}:/{volume}" for volume in VOLUMES]
     for volume in VOLUMES:
@@ -51,7 +49,7 @@ def create(container: str, label: str, image: str, spec: NodeSpec, folder: Path,
         # The clock and the kernel's modules are the host's.
         *("--cap-add", "ALL", "--security-opt", "seccomp=unconfined", "--security-opt", "unmask=/sys/fs/cgroup"),
         *("--security-opt", "apparmor=unconfined", "--cap-drop", "SYS_TIME,SYS_MODULE"),
-        *("--ulimit", f"nofile={open_files}:{open_files}", "--ulimit", "nproc=30000:30000"),
+        *ULIMITS,
         *("--env", "container=podman", "--volume", "/dev/null:/dev/kmsg", "--stop-signal", "SIGRTMIN+3"),
         *("--tmpfs", "/run", "--tmpfs", "/tmp:exec,mode=1777", *(f"--volume={mount}" for mount in mounts)),
         # Docker gives each of its containers the console device, and cannot give what it does not have.

@@ -1,6 +1,6 @@
 """A lab's network: a bridge inside a container of its own, with no way out."""
 
-from .shell import podman, run
+from .shell import ULIMITS, podman, run
 
 PREFIX = "192.0.2"
 GATEWAY = f"{PREFIX}.1"
@@ -9,8 +9,7 @@ GATEWAY = f"{PREFIX}.1"
 def create_switch(switch: str, label: str, image: str, lifetime: int) -> None:
     podman(
         *("run", "--detach", "--name", switch, "--label", label, "--network", "none", "--memory", "64m"),
-        *("--ulimit", "nofile=1024:1024", "--ulimit", "nproc=30000:30000", "--timeout", str(lifetime)),
-        *(image, "sleep", "infinity"),
+        *(*ULIMITS, "--timeout", str(lifetime), image, "sleep", "infinity"),
     )
     _ip(_pid(switch), "link add lab0 type bridge", f"address add {GATEWAY}/24 dev lab0", "link set lab0 up")
 

@@ -1,6 +1,7 @@
 """Commands and waits on the lab's host. Each has a deadline."""
 
 import os
+import resource
 import shlex
 import subprocess
 import time
@@ -13,6 +14,9 @@ Result = subprocess.CompletedProcess[str]
 
 COLLECTION = Path(__file__).resolve().parent.parent
 PODMAN = ("podman", "--cgroup-manager", "cgroupfs", "--events-backend", "file", "--runtime", "runc")
+_OPEN_FILES = min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 1048576)
+# For every container: Podman's default limits can be above the host's own.
+ULIMITS = ("--ulimit", f"nofile={_OPEN_FILES}:{_OPEN_FILES}", "--ulimit", "nproc=30000:30000")
 
 
 class LabError(Exception):

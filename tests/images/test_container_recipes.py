@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from lab import cache, programs
-from lab.shell import COLLECTION, PODMAN, podman, run
+from lab.shell import COLLECTION, PODMAN, ULIMITS, podman, run
 from tests.lab import example
 from tests.lab.packages import prepare_host
 from tests.support.nodes import CONFIG_TOML, containerd_node
@@ -31,8 +31,7 @@ WORKDIR /home/imagebuilder
 ENV PATH=/home/imagebuilder/.local/bin:$PATH
 RUN python3 -m pip install --user --break-system-packages ansible-core
 """
-# Podman's default limits can be above the host's own.
-CONFINED = ("--network", "none", "--pull=never", "--ulimit", "nofile=1024:1024", "--ulimit", "nproc=30000:30000")
+CONFINED = ("--network", "none", "--pull=never", *ULIMITS)
 AUDIT = ("ansible-playbook", "-i", "node,", "-c", "local", "nodeready.k8s.audit")
 SCRATCH_ROOT = ("-e", "nodeready_root=/node", "-e", "nodeready_become=false")
 

@@ -7,7 +7,7 @@ import yaml
 
 from lab import Lab
 from lab.node_image import node_image
-from lab.shell import podman, run
+from lab.shell import ULIMITS, podman, run
 
 from . import example
 
@@ -56,8 +56,7 @@ def own_image():
     """The lab's Debian as a user would bring it: without the lab's account or host keys, and with a mark."""
     name, container = f"localhost/nodeready-own-{os.getpid()}", f"nodeready-own-{os.getpid()}"
     script = "userdel --remove lab; rm /etc/ssh/ssh_host_*; echo mine >/etc/own-image"
-    limits = ("--ulimit", "nofile=1024:1024", "--ulimit", "nproc=30000:30000")
-    podman("run", "--name", container, "--network", "none", *limits, node_image(), "sh", "-c", script)
+    podman("run", "--name", container, "--network", "none", *ULIMITS, node_image(), "sh", "-c", script)
     podman("commit", "--quiet", "--change", "ENTRYPOINT /bin/false", "--change", "USER nobody", container, name)
     podman("rm", container)
     yield name
