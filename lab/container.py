@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from . import pod_images, programs
@@ -11,6 +11,7 @@ from .shell import ULIMITS, LabError, patient, podman, run
 from .spec import NodeSpec
 
 HERE = Path(__file__).parent
+FREEZER = Path("/sys/fs/cgroup/freezer")
 KUBELET_STATE = "var/lib/kubelet"
 # These cannot be on the container's own overlay file system. They are host folders, so they outlive a reboot.
 VOLUMES = ("var/lib/containerd", "var/lib/docker", KUBELET_STATE)
@@ -76,6 +77,24 @@ def commit(container: str, folder: Path, image: str) -> None:
             disk.remove(f"{KUBELET_STATE}/{stale.name}")
         run("cp", "--archive", f"{folder / KUBELET_STATE}/.", disk.folder(KUBELET_STATE))
     podman("commit", "--quiet", container, image)
+
+
+def remove(*containers: str) -> None:
+    command = ("rm", "--force", "--time", "0", "--ignore", *containers)
+    try:
+        podman(*command)
+    except LabError:
+        # On cgroup v1 a frozen process dies only once it is thawed. The kill itself can catch runc with a pod frozen.
+        for container in containers:
+            _thaw(container)
+        podman(*command)
+
+
+def _thaw(container: str) -> None:
+    if identity := podman("container", "inspect", "--format", "{{.Id}}", container, check=False):
+        for state in sorted(FREEZER.glob(f"libpod-{identity}/**/freezer.state")):
+            with suppress(OSError):  # A group can go away once its processes have.
+                state.write_text("THAWED")
 
 
 @contextmanager

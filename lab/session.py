@@ -101,14 +101,14 @@ class Lab:
         return spec
 
     def remove(self, name: str) -> None:
-        podman("rm", "--force", "--time", "0", "--ignore", self[name].container)
+        container.remove(self[name].container)
         shutil.rmtree(self.folder / name)
 
     def destroy(self) -> None:
         if not shutil.which(PODMAN[0]) or os.geteuid():
             return  # Nothing can have been made, and creating will say what is missing.
         if names := podman("ps", "--all", "--filter", f"label={self._label}", "--format", "{{.Names}}").split():
-            podman("rm", "--force", "--time", "0", "--ignore", *names)
+            container.remove(*names)
         listed = podman("images", "--filter", f"label={self._label}", "--format", "{{.ID}}").split()
         if listed:
             podman("rmi", "--force", *dict.fromkeys(listed))

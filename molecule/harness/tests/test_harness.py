@@ -2,7 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from lab.container import FREEZER
+from lab.host import has_cgroup_v1
 from lab.plays import run_tasks
+from lab.shell import is_alive, podman
 
 CAP_SYS_MODULE, CAP_SYS_TIME = 16, 25
 
@@ -55,3 +58,16 @@ def test_a_committed_node_has_a_first_boot(lab):
     node = lab.start(replace(lab.commit("second"), name="fresh", user_data=user_data))
     assert node.wait_for("cat /run/seen") == "second"
     assert node.read("/etc/machine-id") != machine_id
+
+
+@pytest.mark.skipif(not has_cgroup_v1(), reason="on cgroup v2 a frozen process can be killed")
+def test_a_node_with_a_frozen_process_can_be_removed(lab):
+    node, group = lab["first"], "/sys/fs/cgroup/freezer/paused"
+    node.run(f"mkdir {group}; systemctl show --value --property MainPID systemd-journald >{group}/cgroup.procs")
+    node.run(f"echo FROZEN >{group}/freezer.state")
+    node.wait_for(f"grep FROZEN {group}/freezer.state")
+    identity = podman("container", "inspect", "--format", "{{.Id}}", node.container)
+    (frozen,) = (FREEZER / f"libpod-{identity}/paused/cgroup.procs").read_text().split()
+    lab.remove("first")
+    # Podman forgets a container at the second try, whatever still runs in it.
+    assert not is_alive(frozen)
