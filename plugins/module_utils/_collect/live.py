@@ -92,6 +92,8 @@ def _service(system: System, properties: dict[str, str]) -> Service:
         "restarts": int(properties.get("NRestarts") or 0),
         "queued": properties.get("Job", "") not in ("", "0"),
         "pid": pid if started else 0,
+        # Where /proc hides the processes of other users, it hides the first one too.
+        "has_exited": bool(pid and not started and _started(system, 1)),
         "started": started or system.now(),
         "argv": system.read(f"/proc/{pid}/cmdline").split("\0")[:-1] if started else [],
         "as_loaded": {name: properties.get(name, "") for name in _AS_LOADED} if stale else None,

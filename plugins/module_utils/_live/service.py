@@ -18,6 +18,7 @@ class Service(TypedDict):
     restarts: int
     queued: bool
     pid: int
+    has_exited: bool
     started: float
     argv: list[str]
     as_loaded: dict[str, str] | None

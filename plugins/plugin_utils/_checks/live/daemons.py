@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ....module_utils._collect import probes
 from ....module_utils._core.findings import Finding, Rule, Unknown
 from ..._components.base.daemon import Daemon
-from ..._components.live.daemon_state import DaemonState, edited_since, state_of
+from ..._components.live.daemon_state import DaemonState, edited_since, runtime_is_down, state_of
 from ..._components.live.observed import STARTING_SECONDS, Observed, observed
 from ..._components.node import Node
 from ..._components.words.exits import directive_behind
@@ -45,10 +45,6 @@ _CAUSES = ("unit", "cgroup", "kubeadm", "boot.not_enabled", "boot.ordering_cycle
 
 def _link(node: Node, daemon: Daemon) -> str:
     return "kubelet" if daemon is node.kubelet else "runtime"
-
-
-def runtime_is_down(node: Node) -> bool:
-    return any(state_of(node, each).is_down for each in node.daemons if each is not node.kubelet)
 
 
 def _not_running(node: Node, daemon: Daemon, state: DaemonState) -> Finding:

@@ -27,6 +27,8 @@ class Running:
     restarts: int = 0
     # Whether systemd has a job for it, such as a start that waits for another unit.
     queued: bool = False
+    # Whether the process that systemd named was gone a moment later, and not just hidden from us.
+    has_exited: bool = False
 
     @property
     def cgroup_driver(self) -> str | None:

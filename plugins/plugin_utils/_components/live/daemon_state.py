@@ -57,14 +57,23 @@ def state_of(node: Node, daemon: Daemon) -> DaemonState:
     return DaemonState("up")
 
 
+def runtime_is_down(node: Node) -> bool:
+    return any(state_of(node, each).is_down for each in node.daemons if each is not node.kubelet)
+
+
+def _is_between_runs(running: Running, failures: list[Run]) -> bool:
+    """Of a unit without a process. From an exit to the next start, it passes through several states."""
+    is_changing = running.restarts > 0 and running.state in ("activating", "deactivating")
+    return running.detail.startswith("auto-restart") or bool(failures and (running.has_exited or is_changing))
+
+
 def _met_a_starting_runtime(seen: Observed, running: Running, failures: list[Run]) -> bool:
     """The kubelet does not wait for its runtime, so at a boot or a restart of both it can lose the race."""
-    if not (failures and running.detail.startswith("auto-restart") and _NO_RUNTIME_YET.search(failures[0].words or "")):
+    if not (failures and _is_between_runs(running, failures) and _NO_RUNTIME_YET.search(failures[0].words or "")):
         return False
     others = [each for each in seen.node.daemons if each is not seen.node.kubelet]
     began = max((seen.now - seen.age(each) for each in others), default=0)
-    is_sound = not any(state_of(seen.node, each).is_down for each in others)
-    return is_sound and failures[0].began < began + STARTING_SECONDS / 2
+    return not runtime_is_down(seen.node) and failures[0].began < began + STARTING_SECONDS / 2
 
 
 def _crashing(running: Running, failures: list[Run]) -> DaemonState:
@@ -80,7 +89,7 @@ def _crashing(running: Running, failures: list[Run]) -> DaemonState:
 
 
 def _without_process(node: Node, daemon: Daemon, running: Running, failures: list[Run]) -> DaemonState:
-    crashing = running.state == "failed" or running.detail.startswith("auto-restart")
+    crashing = running.state == "failed" or _is_between_runs(running, failures)
     # Until it joins, a kubelet is stopped or keeps exiting by design, and a runtime may be started later.
     if daemon is node.kubelet:
         is_needed = node.kubelet.joined or (crashing and not node.kubelet.pending)
@@ -88,7 +97,9 @@ def _without_process(node: Node, daemon: Daemon, running: Running, failures: lis
         is_needed = crashing or (node.kubelet.joined and daemon is node.known_runtime)
     if not is_needed:
         return DaemonState("idle")
-    if running.state == "active" and running.detail == "running":
+    if running.has_exited and not crashing:
+        return DaemonState("unsure", "has just exited; audit it again")
+    if running.state == "active" and running.detail == "running" and not crashing:
         return DaemonState("unsure", "is active, but its process cannot be seen; run with become")
     if crashing or (failures and running.restarts):
         return _crashing(running, failures)
@@ -107,11 +118,11 @@ def _still_crashes(seen: Observed, daemon: Daemon, failures: list[Run]) -> bool:
     if age < SETTLE_SECONDS:
         return bool(failures) or not seen.lines(daemon)
     lately = [run.seconds for run in failures[:3]]
-    if len(lately) < 2 or max(lately) > _LONGEST_FAILED_RUN or age > 1.5 * max(lately):
+    if not lately or max(lately) > _LONGEST_FAILED_RUN or age > 1.5 * max(lately):
         return False
     if daemon is seen.node.kubelet and _WAITED_FOR_THE_RUNTIME.search(failures[0].words or ""):
-        return False
-    return not edited_since(daemon, failures[0].began)
+        return runtime_is_down(seen.node)
+    return len(lately) > 1 and not edited_since(daemon, failures[0].began)
 
 
 def edited_since(daemon: Daemon, time: float) -> bool:

@@ -66,7 +66,7 @@ def runs_of(lines: Iterable[Line]) -> list[Run]:
 
 
 def failures_in_a_row(runs: list[Run]) -> list[Run]:
-    """Those just before the run that goes on now, or at the end. The newest is first."""
-    ended = runs[:-1] if runs and runs[-1].ended is None else runs
+    """Those just before the run that goes on now, or at the end. The newest is first. A stop ends the row."""
+    ended = runs[:-1] if runs and runs[-1].ended is None and not runs[-1].was_stopped else runs
     count = next((at for at, run in enumerate(reversed(ended)) if not run.failed), len(ended))
     return ended[::-1][:count]

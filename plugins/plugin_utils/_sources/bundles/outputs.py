@@ -146,6 +146,7 @@ class Outputs:
             restarts=restarts,
             queued=False,
             pid=pid or (own[-1].pid if own and state == "active" else 0),
+            has_exited=False,
             started=started,
             argv=argv,
             as_loaded=None,
