@@ -46,10 +46,15 @@ def through_sh(node, audit):
 
 def compared(node, audit):
     """A broken node's symptoms arrive one by one, so only a difference that lasts counts."""
-    for _ in range(3):
-        without, with_python = through_sh(node, audit), verdict(audit(node.name))
+    without, with_python = through_sh(node, audit), verdict(audit(node.name))
+    # Not in strict turns, or each way can meet its own half of a crash loop every time.
+    for is_sh in (False, True, True, False, True, False):
         if verdict(without) == with_python:
             break
+        if is_sh:
+            without = through_sh(node, audit)
+        else:
+            with_python = verdict(audit(node.name))
     assert verdict(without) == with_python
     return without
 
