@@ -25,7 +25,7 @@ WRONG_SECTION = Rule(
     "unit.wrong_section",
     "warning",
     "A directive is in a section where systemd ignores it.",
-    "Move it to the section named. If you do that with `systemd_dropin`, the result is checked for cycles.",
+    "Move the line to the section named. If you do that with `systemd_dropin`, the result is checked for cycles.",
 )
 MISSPELT_KEY = Rule(
     "unit.misspelt_key",

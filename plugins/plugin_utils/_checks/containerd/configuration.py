@@ -59,7 +59,7 @@ IGNORED_TABLE = Rule(
     "warning",
     "Settings have no effect, because their table is named for another config version, or because on containerd 1.x "
     "an import replaces the table whole.",
-    "Delete them if you no longer want them. To put them into effect, run `node_repair` with `only: "
+    "Delete these settings if you no longer want them. To put them into effect, run `node_repair` with `only: "
     "[containerd.ignored_table]`.",
     "restart",
 )

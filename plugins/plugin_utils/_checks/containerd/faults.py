@@ -190,7 +190,7 @@ def _legacy_key(config: Config, name: tuple[str, ...]) -> Fault:
         return _refused(config.leaves[name], cause, f"Set {option} in the handler's options instead.")
     fix = partial(edits.remove_setting, name=name)
     return _refused(
-        config.leaves[name], cause, f"Remove it; the driver is {DRIVER_KEY} in each handler's options.", fix
+        config.leaves[name], cause, f"Remove the setting; the driver is {DRIVER_KEY} in each handler's options.", fix
     )
 
 

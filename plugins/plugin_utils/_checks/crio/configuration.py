@@ -49,7 +49,7 @@ BACKUP_IS_LIVE = Rule(
     "crio.backup_is_live",
     "warning",
     "A file under crio.conf.d is named like a backup, and CRI-O loads it all the same.",
-    "Move it out of the directory, after copying any setting that you want to keep.",
+    "Move the file out of the directory, after copying any setting that you want to keep.",
     "restart",
 )
 IGNORED_DRIVER_KEY = Rule(

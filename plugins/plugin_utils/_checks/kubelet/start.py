@@ -20,7 +20,7 @@ RESERVED_LABEL = Rule(
     "error",
     "`--node-labels` has a label under kubernetes.io or k8s.io that a kubelet may not give itself, such as a role, "
     "so it does not start.",
-    "Remove it from the flag and set it with `kubectl label`, or use the prefix node.kubernetes.io/.",
+    "Remove the label from the flag and set it with `kubectl label`, or use the prefix node.kubernetes.io/.",
     "restart",
 )
 
