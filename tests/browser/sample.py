@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from ansible_collections.nodeready.k8s.plugins.plugin_utils._ansible.audience import for_role
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.command import Invocation
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.files import write_report
 from ansible_collections.nodeready.k8s.plugins.plugin_utils._report.host import host_from_result
@@ -47,6 +48,7 @@ def _running(folder):
 def sample_results(folder, scale=1):
     pools = [(name, size, _audited(Path(folder, name), case, packages)) for name, size, case, packages in POOLS]
     pools += [*_running(folder), ("remote", 3, UNREACHABLE)]
+    pools = [(name, size, for_role(result, "nodeready.k8s.audit")) for name, size, result in pools]
     return {f"{name}-{number}": result for name, size, result in pools for number in range(1, size * scale + 1)}
 
 
